@@ -1,0 +1,23 @@
+"""`make bench` prints every benchmark beside its peer. `make bench ONLY=name` prints some."""
+
+import sys
+
+from Testing.benchmarks import flexicl
+from Testing.support.data import DATA
+
+BENCHMARKS = {
+    "flexicl-accuracy": flexicl.accuracy,
+    "flexicl-speed": flexicl.speed,
+    "flexicl-sam2": flexicl.against_sam2,
+    "flexicl-scaling": flexicl.scaling,
+    "flexicl-suggestions": flexicl.suggestions,
+}
+
+if not DATA.is_dir():
+    sys.exit("The benchmarks need the public test data. Set MSKAI_DATA to its folder.")
+chosen = [name for name in BENCHMARKS if name.startswith(tuple(sys.argv[1:] or [""]))]
+if not chosen:
+    sys.exit(f"No such benchmark. Choose from: {', '.join(BENCHMARKS)}")
+for name in chosen:
+    print(f"\n## {name}\n\n{BENCHMARKS[name].__doc__}\n", flush=True)
+    BENCHMARKS[name]()

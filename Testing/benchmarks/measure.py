@@ -1,0 +1,33 @@
+"""Timing commands and printing tables."""
+
+import subprocess
+import sys
+import time
+
+# A child's peak memory starts from its parent's, so a small process in between takes the measurement.
+PROBE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def command(*arguments):
+    """Seconds and peak gigabytes of a cold `mskai` command."""
+    line = [sys.executable, "-c", PROBE, sys.executable, "-m", "mskai", *map(str, arguments)]
+    peak, seconds = timed(subprocess.check_output, line)
+    return seconds, int(peak) / 1e9
+
+
+def timed(function, *arguments, **keywords):
+    start = time.perf_counter()
+    return function(*arguments, **keywords), time.perf_counter() - start
+
+
+def header(*titles):
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def row(*cells):
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)

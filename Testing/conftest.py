@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from mskai.cli.main import main
+from mskai.phantoms.sweep import bone_sweep
+from mskai.worker.client import Worker
+from Testing.support.data import DATA
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("the public test data is absent; set MSKAI_DATA to its folder")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def sweep_phantom():
+    return bone_sweep(frames=24)
+
+
+@pytest.fixture
+def sweep_folders(sweep_phantom, tmp_path):
+    """The phantom as a user keeps it: a folder of frames, and masks on two of them."""
+    frames, masks = tmp_path / "Séance 1" / "frames", tmp_path / "Séance 1" / "masks"
+    frames.mkdir(parents=True)
+    masks.mkdir()
+    for number, frame in enumerate(sweep_phantom.sweep.frames):
+        Image.fromarray(frame).save(frames / f"frame{number}.png")
+    for number in (4, 18):
+        Image.fromarray(sweep_phantom.labels[number].astype(np.uint8)).save(masks / f"frame{number}.png")
+    return frames, masks
+
+
+@pytest.fixture
+def mskai(capsys):
+    """Run a command. Returns its exit code and what it printed."""
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def worker():
+    worker = Worker()
+    yield worker
+    worker.stop()
+
+
+@pytest.fixture(scope="session")
+def _headless(tmp_path_factory):
+    from Testing.support.scene import HeadlessScene
+
+    return HeadlessScene(tmp_path_factory.mktemp("slicer"))
+
+
+@pytest.fixture
+def headless(_headless):
+    yield _headless
+    _headless.scene.Clear(0)

@@ -1,0 +1,5 @@
+import sys
+
+from mskai.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,62 @@
+"""`mskai flexicl`"""
+
+import argparse
+import re
+from pathlib import Path
+
+from mskai.cli.console import ConsoleProgress, warn
+from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
+from mskai.flexicl.settings import FlexICLSettings
+
+
+def add_commands(commands: Commands) -> None:
+    group = add_group(commands, "flexicl", "Masks for an ultrasound sweep from a few annotated frames")
+    parser = add_command(group, "run", run)
+    parser.add_argument(
+        "sweep", type=Path, metavar="SWEEP", help="A folder of frames, or a DICOM, video, NRRD, NIfTI or MetaImage file"
+    )
+    parser.add_argument(
+        "--masks", type=Path, required=True, metavar="DIR_OR_FILE", help="Pictures named after frames, or a .seg.nrrd"
+    )
+    parser.add_argument(
+        "--empty",
+        type=frame_numbers,
+        default=[],
+        metavar="FRAMES",
+        help="Frames that hold none of the structures, counted from 0, such as 4,20-25",
+    )
+    add_output(parser)
+    reuse = parser.add_mutually_exclusive_group()
+    reuse.add_argument("--reuse", type=Path, metavar="DIR", help="An earlier run to build on (default: the output)")
+    reuse.add_argument("--from-scratch", action="store_true", help="Reuse nothing")
+    add_settings(parser, FlexICLSettings)
+
+
+def run(options: argparse.Namespace) -> None:
+    """Propagate the masks to every frame"""
+    from mskai.io.output import OutputFolder
+    from mskai.workflows.flexicl import run_on_files
+
+    result = run_on_files(
+        options.sweep,
+        options.masks,
+        OutputFolder(options.output, options.overwrite),
+        settings_from(options, FlexICLSettings),
+        empty=options.empty,
+        reuse=None if options.from_scratch else options.reuse or options.output,
+        progress=ConsoleProgress(),
+    )
+    warn(result.warnings)
+    print(f"Masks on {len(result.confidence)} frames from {len(result.annotated)} annotated ones: {options.output}")
+    if result.suggested_frame is not None:
+        print(f"Most worth annotating next: frame {result.suggested_frame}, counted from 0")
+
+
+def frame_numbers(text: str) -> list[int]:
+    frames: list[int] = []
+    for part in text.split(","):
+        span = re.fullmatch(r"\s*(\d{1,5})(?:-(\d{1,5}))?\s*", part)
+        if not span or int(span[2] or span[1]) < int(span[1]):
+            raise argparse.ArgumentTypeError(f"{part!r} is neither a frame's number nor a range such as 20-25")
+        frames += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return frames

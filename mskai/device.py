@@ -1,0 +1,38 @@
+"""Choosing where networks run."""
+
+from dataclasses import dataclass
+
+import torch
+
+from mskai.errors import InputError
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.reason})" if self.reason else self.name
+
+
+def choose_device(wanted: str = "auto") -> Device:
+    """The device that was asked for, or for "auto" a GPU that proves to work, or else the CPU."""
+    if wanted == "cpu":
+        return Device("cpu")
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    problem = "no GPU found"
+    for name in present if wanted == "auto" else [wanted]:
+        if not present[name]:
+            continue
+        try:
+            # A card can be listed and still have no kernels in this build of torch.
+            ones = torch.ones(1, 1, 3, 3, device=name)
+            torch.nn.functional.conv2d(ones, ones).item()
+        except RuntimeError as error:
+            problem = f"{name} failed: {str(error).splitlines()[0]}"
+        else:
+            return Device(name)
+    if wanted != "auto":
+        raise InputError(f"The device {wanted} cannot be used ({problem}). Choose auto or cpu.")
+    return Device("cpu", problem)

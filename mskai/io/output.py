@@ -1,0 +1,60 @@
+"""Writing a set of results so that earlier ones are never lost or half replaced."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from mskai.errors import InputError
+
+REPORT = "report.json"
+
+
+class OutputFolder:
+    """Checks the folder on construction, before the work, and touches it only in `staging`, after the work."""
+
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        self.path, self._overwrite = path, overwrite
+        existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+        if not existing.is_dir() or not os.access(existing, os.W_OK):
+            raise InputError(f"{existing} is not a folder that can be written to. Choose another output folder.")
+        self._protect([REPORT])
+
+    def earlier_report(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            report = json.loads((self.path / REPORT).read_bytes())
+            if isinstance(report, dict):
+                return report
+        return {}
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A hidden folder to write to. Its files move into place only when all are complete."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=self.path) as stage:
+                yield Path(stage)
+                self._publish(Path(stage))
+        except OSError as error:
+            raise InputError(
+                f"The results cannot be written to {self.path} ({error.strerror or error}). "
+                "Make room there, or choose another output folder."
+            ) from error
+
+    def _publish(self, stage: Path) -> None:
+        names = sorted((file.name for file in stage.iterdir()), key=lambda name: name == REPORT)
+        self._protect(names)
+        # A folder without a report is unfinished, so the report goes first and comes back last.
+        outdated = {Path(name).name for name in self.earlier_report().get("files", [])} - set(names)
+        for name in (REPORT, *outdated):
+            (self.path / name).unlink(missing_ok=True)
+        for name in names:
+            (stage / name).replace(self.path / name)
+
+    def _protect(self, names: list[str]) -> None:
+        taken = [name for name in names if (self.path / name).exists()]
+        if taken and not self._overwrite:
+            raise InputError(f"{self.path} already holds {taken[0]}. Add --overwrite, or choose another folder.")

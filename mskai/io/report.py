@@ -1,0 +1,37 @@
+"""report.json. It holds no paths or header text, because either can name a patient."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any, Protocol
+
+from mskai import NOTICE, __version__
+from mskai.io.output import REPORT
+from mskai.settings import Settings
+
+FORMAT_VERSION = 1
+
+
+class Reportable(Protocol):
+    @property
+    def device(self) -> str: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def summary(self) -> dict[str, Any]: ...
+
+
+def write_report(folder: Path, method: str, settings: Settings, result: Reportable, timings: dict[str, float]) -> None:
+    """Write it last, since it lists the other files in `folder`."""
+    report = {
+        "format_version": FORMAT_VERSION,
+        "software": f"mskai {__version__}",
+        "notice": NOTICE,
+        "method": method,
+        "settings": {name: value for name, value in dataclasses.asdict(settings).items() if name != "model"},
+        "model": None,
+        "device": result.device,
+        "timings": timings,
+        "warnings": result.warnings,
+        "files": sorted(file.name for file in folder.iterdir()),
+    } | result.summary()
+    (folder / REPORT).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,148 @@
+"""A sweep in the scene, which is either a volume whose slices are frames or a sequence of images."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+import slicer
+
+from mskai.errors import InputError
+from mskai.flexicl.provenance import join_frames, split_by_frame
+from mskai.scene.results import add_result
+from mskai.scene.segmentations import fill_segmentation, mask_of, segments_of
+from mskai.scene.sequences import browser_of, holder_of, proxy_of
+from mskai.scene.volumes import geometry_of, transform_between, voxels_of
+from mskai.segmentation import Segment, Segmentation, layered
+from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
+
+
+class Frames(Protocol):
+    node: slicer.vtkMRMLNode
+
+    def __len__(self) -> int: ...
+
+    def sweep(self) -> Sweep: ...
+
+    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation: ...
+
+    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
+        """Add a segmentation, or a sequence of them, that is in step with the frames."""
+
+
+def frames_of(images: slicer.vtkMRMLNode) -> Frames:
+    """`images` is a volume, a sequence, or the proxy node that shows a sequence."""
+    node = holder_of(images)
+    return SequenceFrames(node) if node.IsA("vtkMRMLSequenceNode") else VolumeFrames(node)
+
+
+class VolumeFrames:
+    def __init__(self, node: slicer.vtkMRMLVolumeNode) -> None:
+        self.node = node
+
+    def __len__(self) -> int:
+        return len(voxels_of(self.node))
+
+    def sweep(self) -> Sweep:
+        voxels, geometry = voxels_of(self.node), geometry_of(self.node)
+        check_size(*voxels.shape[:3])
+        return Sweep(eight_bit_frames(voxels).copy(), geometry, is_volume=has_real_spacing(geometry))
+
+    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation:
+        if not segmentation.IsA("vtkMRMLSegmentationNode"):
+            raise InputError(
+                f"{segmentation.GetName()} is not a segmentation. Choose one that was drawn on the volume."
+            )
+        grid = voxels_of(self.node).shape[:3], geometry_of(self.node)
+        to_grid = transform_between(segmentation, self.node)
+        masks = ((segment, mask_of(segmentation, segment.id, *grid, to_grid)) for segment in segments_of(segmentation))
+        return layered(masks, *grid)
+
+    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
+        node = add_result("vtkMRMLSegmentationNode", name, self.node)
+        node.SetReferenceImageGeometryParameterFromVolumeNode(self.node)
+        fill_segmentation(node, masks)
+        return node
+
+
+class SequenceFrames:
+    def __init__(self, node: slicer.vtkMRMLSequenceNode) -> None:
+        self.node = node
+        self._images = [node.GetNthDataNode(frame) for frame in range(node.GetNumberOfDataNodes())]
+        if not self._images or not self._images[0].IsA("vtkMRMLVolumeNode"):
+            raise InputError(f"The sequence {node.GetName()} holds no images. Choose the ultrasound sweep.")
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def sweep(self) -> Sweep:
+        sizes = {voxels_of(image).shape[:3] for image in self._images}
+        if len(sizes) > 1:
+            raise InputError(f"The frames of {self.node.GetName()} have mixed sizes. Keep one sweep in the sequence.")
+        slices, *size = sizes.pop()
+        if slices > 1:
+            raise InputError(f"{self.node.GetName()} is a series of 3D volumes. Clone one volume, and choose that.")
+        check_size(len(self), *size)
+        return Sweep(eight_bit_frames([voxels_of(image)[0] for image in self._images]), geometry_of(self._images[0]))
+
+    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation:
+        shape = (len(self), *voxels_of(self._images[0]).shape[1:3])
+        return layered(self._masks(holder_of(segmentation), shape), shape, geometry_of(self._images[0]))
+
+    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
+        browser = browser_of(self.node, create=True)
+        proxy = add_result("vtkMRMLSegmentationNode", name, browser.GetProxyNode(self.node))
+        sequence = self.node.GetScene().AddNewNodeByClass("vtkMRMLSequenceNode", proxy.GetName())
+        sequence.CopySequenceIndex(self.node)
+        # Every frame gets an item with every segment, or Slicer would fill the gaps with copies.
+        by_frame = zip(*(split_by_frame(segment, len(self)) for segment in masks.segments), strict=True)
+        for frame, (image, segments) in enumerate(zip(self._images, by_frame, strict=True)):
+            item = slicer.vtkMRMLSegmentationNode()
+            fill_segmentation(item, Segmentation(masks.layers[:, [frame]], segments, geometry_of(image)))
+            sequence.SetDataNodeAtValue(item, self.node.GetNthIndexValue(frame))
+        proxy.CopyContent(sequence.GetNthDataNode(max(self.current, 0)))
+        browser.AddProxyNode(proxy, sequence, False)
+        browser.SetSaveChanges(sequence, True)
+        return sequence
+
+    @property
+    def current(self) -> int:
+        """The frame that is on show."""
+        browser = browser_of(self.node, create=True)
+        shown = browser.GetMasterSequenceNode().GetNthIndexValue(max(browser.GetSelectedItemNumber(), 0))
+        return self.node.GetItemNumberFromIndexValue(shown, False)
+
+    def _masks(self, sequence: slicer.vtkMRMLNode, shape: tuple[int, ...]) -> Iterator[tuple[Segment, np.ndarray]]:
+        if not sequence.IsA("vtkMRMLSequenceNode") or sequence.GetDataNodeClassName() != "vtkMRMLSegmentationNode":
+            raise InputError(
+                f"{sequence.GetName()} does not follow the frames. Draw the masks in a segmentation sequence."
+            )
+        proxies = proxy_of(sequence), proxy_of(self.node)
+        to_grid = transform_between(*proxies) if all(proxies) else None
+        for appearances in self._appearances(sequence):
+            mask = np.zeros(shape, bool)
+            for frame, (item, segment) in appearances.items():
+                mask[frame] = mask_of(item, segment.id, (1, *shape[1:]), geometry_of(self._images[frame]), to_grid)[0]
+            yield join_frames({frame: one for frame, (_, one) in appearances.items()}, len(self)), mask
+
+    def _appearances(self, sequence: slicer.vtkMRMLNode) -> list[dict[int, tuple[slicer.vtkMRMLNode, Segment]]]:
+        """For each structure, its item and segment by frame.
+
+        A segment that was added on each frame anew has one name and many IDs. One that was renamed on one frame
+        has one ID and two names. Either is one structure.
+        """
+        structures: list[dict[int, tuple[slicer.vtkMRMLNode, Segment]]] = []
+        by_id: dict[str, int] = {}
+        by_name: dict[str, int] = {}
+        for number in range(sequence.GetNumberOfDataNodes()):
+            item, index = sequence.GetNthDataNode(number), sequence.GetNthIndexValue(number)
+            frame = self.node.GetItemNumberFromIndexValue(index, True)
+            if frame < 0:
+                raise InputError(f"The mask at {index} names no frame of {self.node.GetName()}. Choose its own sweep.")
+            for segment in segments_of(item):
+                known = by_id.get(segment.id, by_name.get(segment.name))
+                if known is None or frame in structures[known]:
+                    known = len(structures)
+                    structures.append({})
+                by_id[segment.id] = by_name[segment.name] = known
+                structures[known][frame] = item, segment
+        return structures

@@ -1,0 +1,40 @@
+"""Adding a result to the scene beside the input that it came from."""
+
+import json
+from typing import Any
+
+import slicer
+
+from mskai.errors import Cancelled
+
+RECORD_VERSION = 1
+
+
+def scene_of(source: slicer.vtkMRMLNode) -> slicer.vtkMRMLScene:
+    """The input's scene. If the input was deleted or its scene closed in mid-run, the result has no place."""
+    scene = source.GetScene()
+    if scene is None or not scene.IsNodePresent(source):
+        raise Cancelled
+    return scene
+
+
+def add_result(class_name: str, name: str, source: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode:
+    """A new node that is filed under `source` and follows its transform."""
+    scene = scene_of(source)
+    node = scene.AddNewNodeByClass(class_name, scene.GenerateUniqueName(name))
+    node.SetAndObserveTransformNodeID(source.GetTransformNodeID())
+    node.CreateDefaultDisplayNodes()
+    hierarchy = scene.GetSubjectHierarchyNode()
+    parent = hierarchy.GetItemByDataNode(source) or hierarchy.CreateItem(hierarchy.GetSceneItemID(), source)
+    item = hierarchy.GetItemByDataNode(node) or hierarchy.CreateItem(parent, node)
+    hierarchy.SetItemParent(item, parent)
+    return node
+
+
+def store_record(node: slicer.vtkMRMLNode, name: str, record: dict[str, Any]) -> None:
+    """Keep facts about a node with it, so that they are saved with the scene."""
+    node.SetAttribute(f"MSKAI.{name}", json.dumps({"format_version": RECORD_VERSION} | record))
+
+
+def stored_record(node: slicer.vtkMRMLNode | None, name: str) -> dict[str, Any]:
+    return json.loads((node and node.GetAttribute(f"MSKAI.{name}")) or "{}")

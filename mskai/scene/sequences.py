@@ -1,0 +1,33 @@
+"""Finding one's way between sequences, their browsers and the proxy nodes that show them."""
+
+import slicer
+
+
+def holder_of(node: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode:
+    """The sequence that a proxy node shows, or else the node itself."""
+    return next(filter(None, (browser.GetSequenceNode(node) for browser in _browsers(node))), node)
+
+
+def proxy_of(node: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode | None:
+    """The node that shows a sequence, if it has one, or else the node itself."""
+    if not node.IsA("vtkMRMLSequenceNode"):
+        return node
+    browser = browser_of(node)
+    return browser and browser.GetProxyNode(node)
+
+
+def browser_of(sequence: slicer.vtkMRMLSequenceNode, create: bool = False) -> slicer.vtkMRMLSequenceBrowserNode | None:
+    """With `create`, the sequence is given a browser and a proxy node if it lacks them."""
+    browser = next((one for one in _browsers(sequence) if one.IsSynchronizedSequenceNode(sequence, True)), None)
+    if create and browser is None:
+        browser = sequence.GetScene().AddNewNodeByClass("vtkMRMLSequenceBrowserNode", f"{sequence.GetName()} browser")
+        browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
+        browser.SetSelectedItemNumber(0)
+    if create and browser and browser.GetProxyNode(sequence) is None:
+        browser.AddProxyNode(sequence.GetNthDataNode(0), sequence, True)
+    return browser
+
+
+def _browsers(node: slicer.vtkMRMLNode) -> list[slicer.vtkMRMLSequenceBrowserNode]:
+    scene, kind = node.GetScene(), "vtkMRMLSequenceBrowserNode"
+    return [scene.GetNthNodeByClass(number, kind) for number in range(scene.GetNumberOfNodesByClass(kind))]

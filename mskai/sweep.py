@@ -1,0 +1,66 @@
+"""An ultrasound sweep: grey frames in the order in which they were taken."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mskai.errors import InputError
+from mskai.geometry import Geometry
+
+MAX_FRAMES = 10_000
+MAX_PIXELS = 4_500_000_000  # 2,000 frames of full HD, and a little more
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    frames: np.ndarray
+    """8-bit grey, (frame, row, column)."""
+    geometry: Geometry = field(default_factory=Geometry)
+    """Where viewers place the frames. It holds real distances only if `is_volume`."""
+    is_volume: bool = False
+    """True for 3D ultrasound, whose frames are slices a known distance apart."""
+    names: tuple[str, ...] = ()
+    """The file that each frame came from, without its extension, for a folder of pictures."""
+
+
+def check_size(frames: int, *frame_shape: int) -> None:
+    """Refuse a sweep from its header, before any memory is spent on it."""
+    if frames > MAX_FRAMES or frames * math.prod(frame_shape) > MAX_PIXELS:
+        raise InputError(
+            f"The sweep is too large: {frames:,} frames of {math.prod(frame_shape):,} pixels. The limits are "
+            f"{MAX_FRAMES:,} frames and {MAX_PIXELS:,} pixels in all. Split it into shorter sweeps."
+        )
+
+
+def has_real_spacing(geometry: Geometry) -> bool:
+    """Writers that do not know a distance store 1, so 1 is no evidence of a measured volume."""
+    return not np.isclose(geometry.spacing, 1).any()
+
+
+def grey(picture: np.ndarray) -> np.ndarray:
+    """The brightness of a (row, column) or (row, column, channel) picture, in the same type."""
+    if picture.ndim == 2:
+        return picture
+    if picture.shape[2] < 3:  # grey, perhaps with alpha
+        return picture[..., 0]
+    luma = picture[..., :3] @ np.array([0.299, 0.587, 0.114], np.float32)
+    return (np.rint(luma) if picture.dtype.kind in "iu" else luma).astype(picture.dtype)
+
+
+def eight_bit_frames(pictures: Collection[np.ndarray] | np.ndarray) -> np.ndarray:
+    """Pictures of one size as 8-bit grey frames. Values beyond 8 bits are scaled by the sweep's range."""
+    if isinstance(pictures, np.ndarray) and pictures.ndim == 3:
+        frames = pictures
+    else:
+        frames = np.stack([grey(picture) for picture in pictures])
+    if frames.dtype == np.uint8:
+        return np.ascontiguousarray(frames)
+    low, high = float(np.nanmin(frames)), float(np.nanmax(frames))
+    if low >= 0 and 1 < high <= 255:  # 8-bit values in a wider type
+        low, high = 0, 255
+    scaled = np.empty(frames.shape, np.uint8)
+    for index, frame in enumerate(frames):
+        scaled[index] = np.rint(np.nan_to_num(frame - low) * (255 / ((high - low) or 1)))
+    return scaled

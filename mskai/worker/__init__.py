@@ -1,0 +1,1 @@
+"""A separate Python process that runs the methods, so that Slicer's own never imports torch or OpenCV."""

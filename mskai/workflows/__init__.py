@@ -1,0 +1,1 @@
+"""Each method from files to files: read, run, write."""
