@@ -49,4 +49,5 @@ def _low_pass(mesh: Mesh, smoothing: float) -> Mesh:
     smoother.SetNumberOfIterations(round(20 + 40 * smoothing))
     smoother.NormalizeCoordinatesOn()
     smoother.Update()
-    return Mesh.from_polydata(smoother.GetOutput())
+    # A speck would collapse to one point, and STL readers, which join equal points, would find the mesh torn.
+    return Mesh(0.98 * Mesh.from_polydata(smoother.GetOutput()).vertices + 0.02 * mesh.vertices, mesh.triangles)

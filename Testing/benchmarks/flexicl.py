@@ -16,7 +16,11 @@ from Testing.support.data import annotations, labelled_sweep
 
 CAROTIDS = [(f"carotid-{number:02}", "artery") for number in range(1, 11)]
 COLUMNS = {"fibula surface": [("fibula", "surface")], "fibula section": [("fibula", "section")], "carotid": CAROTIDS}
-SAM2_SUBSET = [("fibula", "surface", slice(10, 51), 0), (*CAROTIDS[0], slice(None), 10), (*CAROTIDS[7], slice(None), 10)]
+SAM2_SUBSET = [
+    ("fibula", "surface", slice(10, 51), 0),
+    (*CAROTIDS[0], slice(None), 10),
+    (*CAROTIDS[7], slice(None), 10),
+]
 
 
 def scores(found, truth, annotated):

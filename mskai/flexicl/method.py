@@ -51,7 +51,7 @@ def propagate(
     volumes_ml = None
     if settings.geometry == "volume" or (settings.geometry == "auto" and sweep.is_volume):
         voxel_ml = sweep.geometry.voxel_mm3 / 1000
-        volumes_ml = {segment.id: np.count_nonzero(filled.mask(segment)) * voxel_ml for segment in filled.segments}
+        volumes_ml = {one.id: float(np.count_nonzero(filled.mask(one)) * voxel_ml) for one in filled.segments}
     return Propagation(
         masks=stamped(filled, set(annotated)),
         annotated=annotated,
@@ -75,10 +75,10 @@ def _check(sweep: Sweep, masks: Segmentation, annotated: list[int]) -> None:
         raise InputError(f"There is no frame {outside[0]}. The frames count from 0 to {len(sweep.frames) - 1}.")
     if len(masks.segments) > MAX_SEGMENTS:
         raise InputError(f"There are {len(masks.segments)} segments. Propagate at most {MAX_SEGMENTS} at a time.")
-    drawn = masks.layers[:, annotated].any(axis=0)
+    drawn = masks.layers[:, annotated]
     if not drawn.any():
         raise InputError("There are no masks to start from: every frame is empty. Draw the structure on one frame.")
-    if np.any(np.diff(annotated) == 1) and (_isolated(drawn.any(axis=(0, 1))) or _isolated(drawn.any(axis=(0, 2)))):
+    if np.any(np.diff(annotated) == 1) and any(_isolated(drawn.max(axis=(0, 1, axis)) > 0) for axis in (2, 3)):
         raise InputError("The masks were drawn across the frames. Draw them in the view that shows whole frames.")
 
 

@@ -10,7 +10,7 @@ from mskai.errors import InputError
 from mskai.flexicl.provenance import join_frames, split_by_frame
 from mskai.scene.results import add_result
 from mskai.scene.segmentations import fill_segmentation, mask_of, segments_of
-from mskai.scene.sequences import browser_of, holder_of, proxy_of
+from mskai.scene.sequences import ensure_browser, holder_of, proxy_of
 from mskai.scene.volumes import geometry_of, transform_between, voxels_of
 from mskai.segmentation import Segment, Segmentation, layered
 from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
@@ -89,7 +89,7 @@ class SequenceFrames:
         return layered(self._masks(holder_of(segmentation), shape), shape, geometry_of(self._images[0]))
 
     def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
-        browser = browser_of(self.node, create=True)
+        browser = ensure_browser(self.node)
         proxy = add_result("vtkMRMLSegmentationNode", name, browser.GetProxyNode(self.node))
         sequence = self.node.GetScene().AddNewNodeByClass("vtkMRMLSequenceNode", proxy.GetName())
         sequence.CopySequenceIndex(self.node)
@@ -107,7 +107,7 @@ class SequenceFrames:
     @property
     def current(self) -> int:
         """The frame that is on show."""
-        browser = browser_of(self.node, create=True)
+        browser = ensure_browser(self.node)
         shown = browser.GetMasterSequenceNode().GetNthIndexValue(max(browser.GetSelectedItemNumber(), 0))
         return self.node.GetItemNumberFromIndexValue(shown, False)
 

@@ -14,7 +14,7 @@ KEPT_TAGS = ("TerminologyEntry", provenance.TAG)  # Python cannot list a segment
 
 
 def segments_of(node: slicer.vtkMRMLSegmentationNode) -> list[Segment]:
-    segments = []
+    segments: list[Segment] = []
     for segment_id in node.GetSegmentation().GetSegmentIDs():
         segment = node.GetSegmentation().GetSegment(segment_id)
         tags = {key: _tag(segment, key) for key in KEPT_TAGS if segment.HasTag(key)}

@@ -16,14 +16,18 @@ def proxy_of(node: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode | None:
     return browser and browser.GetProxyNode(node)
 
 
-def browser_of(sequence: slicer.vtkMRMLSequenceNode, create: bool = False) -> slicer.vtkMRMLSequenceBrowserNode | None:
-    """With `create`, the sequence is given a browser and a proxy node if it lacks them."""
-    browser = next((one for one in _browsers(sequence) if one.IsSynchronizedSequenceNode(sequence, True)), None)
-    if create and browser is None:
+def browser_of(sequence: slicer.vtkMRMLSequenceNode) -> slicer.vtkMRMLSequenceBrowserNode | None:
+    return next((one for one in _browsers(sequence) if one.IsSynchronizedSequenceNode(sequence, True)), None)
+
+
+def ensure_browser(sequence: slicer.vtkMRMLSequenceNode) -> slicer.vtkMRMLSequenceBrowserNode:
+    """The sequence's browser, with a proxy node. What is lacking is added."""
+    browser = browser_of(sequence)
+    if browser is None:
         browser = sequence.GetScene().AddNewNodeByClass("vtkMRMLSequenceBrowserNode", f"{sequence.GetName()} browser")
         browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
         browser.SetSelectedItemNumber(0)
-    if create and browser and browser.GetProxyNode(sequence) is None:
+    if browser.GetProxyNode(sequence) is None:
         browser.AddProxyNode(sequence.GetNthDataNode(0), sequence, True)
     return browser
 

@@ -24,7 +24,7 @@ class WorkGrid:
         area = scan_area(frames)
         # The margin takes in shadows, where nothing moves.
         box = bounding_box(area, np.array(area.shape) / 4) if area.any() else bounding_box(~area)
-        if np.count_nonzero(masks[(..., *box)]) < np.count_nonzero(masks):
+        if np.count_nonzero(masks[:, :, box[0], box[1]]) < np.count_nonzero(masks):
             box = bounding_box(np.ones_like(area))
         height, width = area[box].shape
         thinnest = min(_thickness(segment) for segment in masks.swapaxes(0, 1) if segment.any())
