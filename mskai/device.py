@@ -36,3 +36,12 @@ def choose_device(wanted: str = "auto") -> Device:
     if wanted != "auto":
         raise InputError(f"The device {wanted} cannot be used ({problem}). Choose auto or cpu.")
     return Device("cpu", problem)
+
+
+def reduced_precision(device: str) -> torch.autocast:
+    """bfloat16 where the hardware has it. Where it is emulated, it is far slower than float32."""
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=native)

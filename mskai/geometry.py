@@ -4,6 +4,7 @@ Arrays are indexed (slice, row, column). Points are (x, y, z) in LPS millimetres
 Only `Geometry.from_ras`, `Geometry.ijk_to_ras` and `swap_lps_ras` know about the scene's RAS.
 """
 
+import itertools
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -79,6 +80,26 @@ class Volume:
 
     def cropped(self, box: Box) -> "Volume":
         return Volume(self.voxels[box], self.geometry.cropped(box))
+
+    def box_around(self, points: ArrayLike, margin_mm: float) -> Box:
+        """The part of the array that holds `points` and a margin."""
+        indices, margin = self.geometry.to_index(points), margin_mm / self.geometry.spacing
+        ends = np.array([np.floor(indices.min(axis=0) - margin), np.ceil(indices.max(axis=0) + margin) + 1])
+        return tuple(slice(*pair) for pair in np.clip(ends, 0, self.voxels.shape).astype(int).T.tolist())
+
+    def corners(self, box: Box) -> np.ndarray:
+        """The centres of the first and the last voxel of `box`."""
+        return self.geometry.to_patient([[part.start for part in box], [part.stop - 1 for part in box]])
+
+    def oriented_like(self, geometry: Geometry) -> "Volume":
+        """A view of the same voxels, with the axes swapped and flipped to run most nearly as `geometry`'s do."""
+        # The nudge settles ties at 45 degrees by direction, not by the order in which the axes are stored.
+        alignment = (geometry.directions + 1e-6 * np.sqrt(np.arange(2, 11).reshape(3, 3))) @ self.geometry.directions.T
+        order = list(max(itertools.permutations(range(3)), key=lambda order: abs(alignment[range(3), order]).sum()))
+        signs = np.where(alignment[range(3), order] < 0, -1, 1)
+        voxels, steps = self.voxels.transpose(order), self.geometry.steps[order]
+        origin = self.geometry.origin + ((signs < 0) * (np.array(voxels.shape) - 1)) @ steps
+        return Volume(np.flip(voxels, np.flatnonzero(signs < 0).tolist()), Geometry(steps * signs[:, None], origin))
 
 
 def bounding_box(mask: np.ndarray, margin: ArrayLike = 0) -> Box:

@@ -1,5 +1,6 @@
 """A closed triangle mesh in patient space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,12 @@ class Mesh:
     def from_polydata(cls, polydata: vtkPolyData) -> "Mesh":
         corners = vtk_to_numpy(polydata.GetPolys().GetConnectivityArray())
         return cls(vtk_to_numpy(polydata.GetPoints().GetData()).astype(float), corners.reshape(-1, 3).astype(np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Mesh"]) -> "Mesh":
+        starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+        triangles = [part.triangles + start for part, start in zip(parts, starts, strict=True)]
+        return cls(np.vstack([part.vertices for part in parts]), np.vstack(triangles))
 
     def to_polydata(self) -> vtkPolyData:
         points, cells, polydata = vtkPoints(), vtkCellArray(), vtkPolyData()

@@ -1,0 +1,1 @@
+"""The paper's engine: SAM with a box for each bone on each slice."""

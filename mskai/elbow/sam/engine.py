@@ -1,0 +1,61 @@
+"""The `sam` engine: predict each slice from its boxes, then correct the masks as the paper does."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import ndimage
+
+from mskai.device import choose_device
+from mskai.elbow.bones import Bone
+from mskai.elbow.fast import FastEngine
+from mskai.elbow.filters import resampled
+from mskai.elbow.recognition import Recognition
+from mskai.elbow.sam.checkpoint import load_checkpoint
+from mskai.elbow.sam.prompts import Prompt, prompts_for
+from mskai.elbow.sam.segmenter import Segmenter
+from mskai.elbow.settings import ElbowSettings
+from mskai.geometry import Volume
+from mskai.progress import Progress, silent, tracked
+
+BATCH_TOKENS = 2000
+
+
+class SamEngine:
+    def __init__(self, settings: ElbowSettings, progress: Progress = silent) -> None:
+        device, checkpoint = choose_device(settings.device), load_checkpoint(settings.model, settings.scaling, progress)
+        self.segmenter = Segmenter(checkpoint.network, checkpoint.scaling, device.name)
+        self.device = str(device)
+        self.model: dict[str, Any] | None = checkpoint.description
+
+    @torch.no_grad()
+    def segment(self, ct: Volume, found: Recognition, progress: Progress) -> np.ndarray:
+        recognised = Volume(FastEngine().segment(ct, found, progress), ct.geometry)
+        labels = np.zeros(ct.voxels.shape, np.uint8)
+        for prompt, embedding in embeddings(self.segmenter, ct, prompts_for(recognised), progress):
+            known = recognised.voxels[prompt.index][prompt.crop]
+            logits = self.segmenter.decode(embedding, prompt.boxes, known.shape).cpu().numpy()
+            labels[prompt.index][prompt.crop] = corrected(logits > 0, prompt.bones, known)
+        labels[recognised.voxels == Bone.UNASSIGNED] = Bone.UNASSIGNED  # too small and too many to prompt
+        return labels
+
+
+def embeddings(
+    segmenter: Segmenter, ct: Volume, prompts: list[Prompt], progress: Progress
+) -> Iterator[tuple[Prompt, torch.Tensor]]:
+    """Each crop is encoded once, for all its boxes."""
+    for prompt in tracked(prompts, "Segmenting the slices", progress):
+        yield prompt, segmenter.encode(prompt.picture(ct)[None], prompt.tokens)[0]
+
+
+def corrected(masks: np.ndarray, bones: list[Bone], recognised: np.ndarray) -> np.ndarray:
+    """Fill each mask's holes, and keep only its parts that meet its own recognised bone."""
+    labels = np.zeros(recognised.shape, np.uint8)
+    nearest = recognised[tuple(ndimage.distance_transform_edt(recognised == 0, return_distances=False, return_indices=True))]
+    for mask, bone in zip(masks, bones, strict=True):
+        # Across a narrow joint a mask joins its neighbour, and no test of whole parts could separate them.
+        parts, _ = ndimage.label(ndimage.binary_fill_holes(mask) & (nearest == bone))
+        labels[np.isin(parts, parts[recognised == bone]) & (parts > 0)] = bone
+    return labels

@@ -1,0 +1,53 @@
+"""The paper's prompt boxes, and the crops that hold them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mskai.elbow.bones import LONG_BONES, Bone
+from mskai.elbow.sam.segmenter import tokens_for
+from mskai.geometry import Box, Volume, bounding_box
+
+END_PIXELS, SHAFT_PIXELS = 20, 10
+END_MM = 25  # a bone's end is what lies in the slices this close to one that shows the joint
+WINDOW = (-450, 1050)
+SAM_PIXEL_MM = 0.25
+CONTEXT_MM = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Prompt:
+    """One crop of one slice."""
+
+    index: int
+    crop: Box
+    tokens: tuple[int, int]
+    bones: list[Bone]
+    boxes: np.ndarray
+    """For each bone (x0, y0, x1, y1), as shares of the crop."""
+
+    def picture(self, ct: Volume) -> np.ndarray:
+        return np.interp(ct.voxels[self.index][self.crop], WINDOW, (0, 255)).astype(np.float32)
+
+
+def prompts_for(labels: Volume, margins: np.ndarray | None = None) -> list[Prompt]:
+    """A prompt for each slice with bone. `margins` are pixels for each slice, and default to the paper's."""
+    margins = paper_margins(labels) if margins is None else margins
+    prompts, spacing = [], labels.geometry.spacing[1:]
+    for index, (plane, margin) in enumerate(zip(labels.voxels, margins, strict=True)):
+        bones = [bone for bone in LONG_BONES if (plane == bone).any()]
+        if not bones:
+            continue
+        crop = bounding_box(np.isin(plane, bones), margin + CONTEXT_MM / spacing)
+        size = np.array(plane[crop].shape)
+        boxes = [bounding_box(plane[crop] == bone, margin) for bone in bones]
+        corners = np.array([(x.start, y.start, x.stop, y.stop) for y, x in boxes]) / np.tile(size[::-1], 2)
+        prompts.append(Prompt(index, crop, tokens_for(size * spacing / SAM_PIXEL_MM), bones, corners))
+    return prompts
+
+
+def paper_margins(labels: Volume) -> np.ndarray:
+    humerus = (labels.voxels == Bone.HUMERUS).any(axis=(1, 2))
+    forearm = np.isin(labels.voxels, (Bone.ULNA, Bone.RADIUS)).any(axis=(1, 2))
+    to_bones = [abs(np.arange(len(one))[:, None] - np.flatnonzero(one)).min(axis=1, initial=10**6) for one in (humerus, forearm)]
+    return np.where(np.maximum(*to_bones) * labels.geometry.spacing[0] < END_MM, END_PIXELS, SHAFT_PIXELS)

@@ -1,0 +1,31 @@
+"""A model folder: safetensors weights, and a card that says what they are."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from mskai import NOTICE, __version__
+from mskai.errors import InputError
+
+CARD, WEIGHTS = "card.json", "weights.safetensors"
+FORMAT_VERSION = 1
+
+Card = dict[str, Any]
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        card = json.loads((folder / CARD).read_bytes())
+        version, _ = int(card["format_version"]), card["method"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} is not a model: its {CARD} is missing or damaged. Copy it again.") from error
+    if version > FORMAT_VERSION:
+        raise InputError(f"The model {folder.name} was made by a newer MSK AI. Update the extension.")
+    if not (folder / WEIGHTS).is_file():
+        raise InputError(f"The model {folder.name} has no {WEIGHTS}. Copy the whole folder again.")
+    return card
+
+
+def write_card(folder: Path, method: str, facts: Card) -> None:
+    card = {"format_version": FORMAT_VERSION, "software": f"mskai {__version__}", "notice": NOTICE, "method": method}
+    (folder / CARD).write_text(json.dumps(card | facts, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
