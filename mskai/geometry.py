@@ -5,14 +5,18 @@ Only `Geometry.from_ras`, `Geometry.ijk_to_ras` and `swap_lps_ras` know about th
 """
 
 import itertools
+import math
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mskai.errors import InputError
+
 Box = tuple[slice, ...]
 
+MAX_VOXELS = 1024 * 1024 * 700
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 
@@ -99,7 +103,20 @@ class Volume:
         signs = np.where(alignment[range(3), order] < 0, -1, 1)
         voxels, steps = self.voxels.transpose(order), self.geometry.steps[order]
         origin = self.geometry.origin + ((signs < 0) * (np.array(voxels.shape) - 1)) @ steps
-        return Volume(np.flip(voxels, np.flatnonzero(signs < 0).tolist()), Geometry(steps * signs[:, None], origin))
+        return Volume(np.flip(voxels, tuple(np.flatnonzero(signs < 0))), Geometry(steps * signs[:, None], origin))
+
+
+def pasted(labels: Volume, like: Volume) -> Volume | None:
+    """`labels` on the whole grid of `like`, in its voxel order. None unless their voxels are some of its voxels."""
+    labels = labels.oriented_like(like.geometry)
+    first = np.rint(like.geometry.to_index(labels.geometry.origin)).astype(int)
+    box = tuple(slice(int(start), int(start + size)) for start, size in zip(first, labels.voxels.shape, strict=True))
+    fits = first.min() >= 0 and like.voxels[box].shape == labels.voxels.shape
+    if not fits or not like.geometry.cropped(box).matches(labels.geometry):
+        return None
+    voxels = np.zeros(like.voxels.shape, labels.voxels.dtype)
+    voxels[box] = labels.voxels
+    return Volume(voxels, like.geometry)
 
 
 def bounding_box(mask: np.ndarray, margin: ArrayLike = 0) -> Box:
@@ -109,3 +126,9 @@ def bounding_box(mask: np.ndarray, margin: ArrayLike = 0) -> Box:
         filled = np.flatnonzero(mask.any(axis=tuple(other for other in range(mask.ndim) if other != axis)))
         box.append(slice(max(int(filled[0] - grow), 0), min(int(filled[-1] + 1 + grow), mask.shape[axis])))
     return tuple(box)
+
+
+def check_voxel_count(shape: tuple[int, ...]) -> None:
+    """Refuse a scan from its header, before any memory is spent on it."""
+    if math.prod(shape) > MAX_VOXELS:
+        raise InputError(f"The scan has {math.prod(shape):,} voxels, and the limit is {MAX_VOXELS:,}. Crop it first.")

@@ -23,6 +23,11 @@ def tracked(items: Collection[Item], stage: str, progress: Progress) -> Iterator
         yield item
 
 
+def within(progress: Progress, part: str) -> Progress:
+    """Progress for one part of a longer job, such as a case."""
+    return lambda stage, fraction: progress(f"{part}: {stage[0].lower()}{stage[1:]}", fraction)
+
+
 class Stopwatch:
     """Passes progress on, and adds up the time that each stage takes."""
 

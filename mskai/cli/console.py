@@ -1,7 +1,7 @@
-"""Progress and warnings, on standard error."""
+"""What commands print."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class ConsoleProgress:
@@ -22,3 +22,14 @@ class ConsoleProgress:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """On standard output, with the first row as its header."""
+    cells = [
+        [f"{cell:.3f}" if isinstance(cell, float) else "-" if cell is None else str(cell) for cell in row]
+        for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -22,14 +22,16 @@ def add_command(commands: Commands, name: str, run: Callable[[argparse.Namespace
     return parser
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="Folder for the results")
+def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=required, metavar="DIR", help="Folder for the results")
     parser.add_argument("--overwrite", action="store_true", help="Replace earlier results in that folder")
 
 
-def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
+def add_settings(parser: argparse.ArgumentParser, kind: type[Settings], only: tuple[str, ...] = ()) -> None:
     group = parser.add_argument_group("settings")
     for name, declared in kind.declarations():
+        if only and name not in only:
+            continue
         default = f" (default: {declared.default} {declared.unit}".rstrip() + ")" if declared.default != "" else ""
         group.add_argument(
             f"--{name.replace('_', '-')}",
@@ -41,4 +43,4 @@ def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
 
 
 def settings_from(options: argparse.Namespace, kind: type[MethodSettings]) -> MethodSettings:
-    return kind(**{name: getattr(options, name) for name, _ in kind.declarations()})
+    return kind(**{name: getattr(options, name) for name, _ in kind.declarations() if name in options})

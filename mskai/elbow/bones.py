@@ -18,7 +18,6 @@ class Bone(IntEnum):
 
 
 LONG_BONES = (Bone.HUMERUS, Bone.ULNA, Bone.RADIUS)
-SIDES = ("left", "right")
 
 # The category and the type, in SNOMED CT.
 CODES = {

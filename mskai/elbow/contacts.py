@@ -49,7 +49,9 @@ def merge_open(contacts: Contacts, is_open: np.ndarray, labels: np.ndarray, shar
     Borders add up as regions merge, so one hole in a long wall does not join what lies on its two sides.
     """
     opened = contacts.per_pair(is_open)
-    borders = {pair: np.array([opened.get(pair, 0), faces]) for pair, faces in contacts.per_pair(contacts.first > 0).items()}
+    borders = {
+        pair: np.array([opened.get(pair, 0), faces]) for pair, faces in contacts.per_pair(contacts.first > 0).items()
+    }
     names = np.arange(labels.max() + 1, dtype=labels.dtype)
     while borders:
         kept, merged = max(borders, key=lambda pair: borders[pair][0] / (borders[pair][1] + 5))

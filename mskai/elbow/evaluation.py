@@ -1,12 +1,14 @@
 """The paper's slice IoU and surface error, and 3D IoU and HD95."""
 
+from collections import defaultdict
+
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkDoubleArray
 from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
 
 from mskai.elbow.bones import LONG_BONES
-from mskai.errors import InputError
+from mskai.evaluation import Figure, mean_figure
 from mskai.geometry import Volume, bounding_box
 from mskai.mesh import Mesh
 from mskai.metrics import iou
@@ -15,16 +17,13 @@ from mskai.surfaces import surface_of
 Scores = dict[str, float | None]
 
 
-def compare(found: Volume, truth: Volume) -> dict[str, Scores]:
-    """Scores for each bone that `truth` labels. Slices are the truth's own."""
-    found = found.oriented_like(truth.geometry)
-    if found.voxels.shape != truth.voxels.shape or not found.geometry.matches(truth.geometry):
-        raise InputError("The true labels are not on the CT's grid. Save them with the CT as their reference volume.")
-    box = bounding_box((found.voxels > 0) | (truth.voxels > 0), 1)
-    found, truth = found.cropped(box), truth.cropped(box)
+def compare(found: np.ndarray, truth: Volume) -> dict[str, Scores]:
+    """Scores for each bone that `truth` labels. `found` is on the same grid."""
+    box = bounding_box((found > 0) | (truth.voxels > 0), 1)
+    found, truth = found[box], truth.cropped(box)
     scores = {}
     for bone in LONG_BONES:
-        ours, theirs = found.voxels == bone, truth.voxels == bone
+        ours, theirs = found == bone, truth.voxels == bone
         if not theirs.any():
             continue
         by_slice = [iou(one, other) for one, other in zip(ours, theirs, strict=True) if one.any() or other.any()]
@@ -38,6 +37,17 @@ def compare(found: Volume, truth: Volume) -> dict[str, Scores]:
             errors = surface_errors(surface_of(ours, truth.geometry), surface_of(theirs, truth.geometry))
         scores[bone.key] = overlap | errors
     return scores
+
+
+def summarised(cases: list[dict[str, Scores]], patients: list[str]) -> dict[str, Figure]:
+    """The mean of each bone's scores over the cases that have them."""
+    columns = defaultdict(list)
+    for bone in LONG_BONES:
+        for case, patient in zip(cases, patients, strict=True):
+            for name, value in case.get(bone.key, {}).items():
+                if value is not None:
+                    columns[f"{bone.key} {name}"].append((value, patient))
+    return {name: mean_figure(*zip(*column, strict=True)) for name, column in columns.items()}
 
 
 def surface_errors(first: Mesh, second: Mesh) -> Scores:

@@ -48,7 +48,7 @@ def closed(mask: np.ndarray, steps: float) -> np.ndarray:
 
 def isotropic(volume: Volume, millimetres: float) -> Volume:
     """The same extent in nearly cubic voxels: averaged where they are larger, and interpolated where smaller."""
-    shape = np.maximum(np.round(volume.voxels.shape * volume.geometry.spacing / millimetres), 1).astype(int)
+    shape = np.maximum(np.round(volume.geometry.spacing * volume.voxels.shape / millimetres), 1).astype(int)
     scale = volume.voxels.shape / shape
 
     def resized(plane: np.ndarray, rows: int, columns: int) -> np.ndarray:
@@ -70,7 +70,9 @@ def resampled(source: Volume, like: Volume, smooth: bool = False) -> np.ndarray:
     voxels = source.voxels[tuple(slice(int(along[0]), int(along[-1]) + 2) for along in positions)]
     for axis, along in enumerate(position - int(position[0]) for position in positions):
         if smooth:
-            before, after = (voxels.take(end(along).astype(int), axis).astype(np.float32) for end in (np.floor, np.ceil))
+            before, after = (
+                voxels.take(end(along).astype(int), axis).astype(np.float32) for end in (np.floor, np.ceil)
+            )
             voxels = before + (after - before) * (along % 1).astype(np.float32).reshape(-1, *[1] * (2 - axis))
         else:
             voxels = voxels.take(np.rint(along).astype(int), axis)

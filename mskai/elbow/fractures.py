@@ -81,7 +81,7 @@ def _face(shape: Shape, other: Shape) -> Face | None:
     flattened = shape.inside[slab] + depth[slab, None] * normal
     beneath = KDTree(points[on_face]).query(flattened, distance_upper_bound=10)[0] < 10
     flattened, depth = flattened[beneath], depth[slab][beneath]
-    above, at, below = (np.count_nonzero(abs(depth - centre) < 1.3) for centre in (-3, 1.3, 5.5))
+    above, at, below = (int(np.sum(abs(depth - centre) < 1.3)) for centre in (-3, 1.3, 5.5))
     section = flattened[abs(depth - 2) < 2]
     if not at:
         return None

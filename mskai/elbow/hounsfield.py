@@ -1,27 +1,18 @@
 """Refusing what is not a CT that can be reconstructed."""
 
-import math
-
 import numpy as np
 
 from mskai.errors import InputError
-from mskai.geometry import Volume
+from mskai.geometry import Volume, check_voxel_count
 
-MAX_VOXELS = 1024 * 1024 * 700
 MAX_SPACING_MM = 5.0
 FIELD_MM = (20, 2500)
 
 
-def check_size(shape: tuple[int, ...]) -> None:
-    """Refuse a scan from its header, before any memory is spent on it."""
-    if math.prod(shape) > MAX_VOXELS:
-        raise InputError(f"The scan has {math.prod(shape):,} voxels, and the limit is {MAX_VOXELS:,}. Crop it first.")
+def check_ct(ct: Volume) -> None:
+    check_voxel_count(shape := ct.voxels.shape)
     if len(shape) != 3 or min(shape) < 8:
         raise InputError(f"This is not a CT volume: its size is {' x '.join(map(str, shape[::-1]))}. Give a 3D scan.")
-
-
-def check_ct(ct: Volume) -> None:
-    check_size(ct.voxels.shape)
     spacing = ct.geometry.spacing
     field = spacing * ct.voxels.shape
     if spacing.max() > MAX_SPACING_MM or field.min() < FIELD_MM[0] or field.max() > FIELD_MM[1]:

@@ -13,7 +13,7 @@ from mskai.elbow.hounsfield import check_ct
 from mskai.elbow.models import build_models
 from mskai.elbow.recognition import Recognition
 from mskai.elbow.result import Reconstruction
-from mskai.elbow.search import NotRecognised, find_elbow
+from mskai.elbow.search import NotRecognisedError, find_elbow
 from mskai.elbow.settings import ElbowSettings
 from mskai.elbow.solid import make_solid
 from mskai.geometry import Geometry, Volume, bounding_box
@@ -62,7 +62,7 @@ def reconstruct(
 
     result = build_models(labels, settings, progress)
     if result.doubts and not seeds:
-        raise NotRecognised(result.doubts[0])
+        raise NotRecognisedError(result.doubts[0])
     return dataclasses.replace(
         result,
         warnings=result.warnings + _warnings(ct, found),

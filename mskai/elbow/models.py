@@ -10,6 +10,7 @@ from mskai.elbow.shapes import shapes_of
 from mskai.elbow.solid import fragments
 from mskai.errors import InputError
 from mskai.geometry import Geometry, Volume, bounding_box
+from mskai.mesh import Mesh
 from mskai.progress import Progress, silent, tracked
 from mskai.segmentation import Segmentation
 from mskai.surfaces import surface_of
@@ -17,36 +18,15 @@ from mskai.surfaces import surface_of
 MAX_FRAGMENTS = 500
 
 
-def rebuild(masks: Segmentation, settings: ElbowSettings | None = None, progress: Progress = silent) -> Reconstruction:
-    """New models from a segmentation that the user has edited. Its voxels are taken as they are."""
-    return build_models(bone_labels(masks), settings or ElbowSettings(), progress)
-
-
-def bone_labels(masks: Segmentation) -> Volume:
-    """The segments by their names, or by their values if none is named as a bone. Any other is unassigned bone."""
-
-    def named(text: str) -> Bone | None:
-        return next((bone for bone in LONG_BONES if bone.key in text.casefold()), None)
-
-    bones = [named(segment.name) or named(segment.id) for segment in masks.segments]
-    if not any(bones):
-        if any(not segment.name.startswith("Label ") for segment in masks.segments):
-            raise InputError("No segment is named humerus, ulna or radius. Rename the segments.")
-        bones = [Bone(segment.value) if segment.value in LONG_BONES else None for segment in masks.segments]
-    labels = np.zeros(masks.layers.shape[1:], np.uint8)
-    for segment, bone in sorted(zip(masks.segments, bones, strict=True), key=lambda pair: pair[1] is not None):
-        labels[masks.mask(segment)] = bone or Bone.UNASSIGNED
-    return Volume(labels, masks.geometry)
-
-
-def build_models(labels: Volume, settings: ElbowSettings, progress: Progress) -> Reconstruction:
+def build_models(labels: Volume, settings: ElbowSettings, progress: Progress = silent) -> Reconstruction:
+    """`labels` hold the values of `Bone`, and are taken as they are."""
     if not labels.voxels.any():
         raise InputError("There is no bone to make a model of: every segment is empty.")
     ordered = labels.oriented_like(Geometry())
     bones = ordered.cropped(bounding_box(ordered.voxels, 2))
     models = [
         _model(bone, Volume(mask, bones.geometry), settings.smoothing)
-        for bone in tracked(Bone, "Building the models", progress)
+        for bone in tracked(list(Bone), "Building the models", progress)
         if (mask := bones.voxels == bone).any()
     ]
     shapes = shapes_of(bones)
@@ -62,7 +42,7 @@ def build_models(labels: Volume, settings: ElbowSettings, progress: Progress) ->
 
 
 def _model(bone: Bone, mask: Volume, smoothing: float) -> BoneModel:
-    meshes = []
+    meshes: list[Mesh] = []
     for box, piece, _ in fragments(mask):
         if len(meshes) == MAX_FRAGMENTS:
             raise InputError(f"The {bone.key} has over {MAX_FRAGMENTS} separate parts. Remove the small islands.")

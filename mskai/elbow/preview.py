@@ -10,11 +10,12 @@ WINDOW = (-250, 1250)
 PLANES = ("axial", "coronal", "sagittal")
 
 
-def preview(ct: Volume, result: Reconstruction) -> np.ndarray:
-    """In each plane, a projection of the whole and three slices through the joint."""
-    labels = Volume(result.masks.layers[0], ct.geometry).oriented_like(Geometry())
+def preview(ct: Volume | None, result: Reconstruction) -> np.ndarray:
+    """In each plane, a projection of the whole and three slices through the joint. Without a CT, bone is grey."""
+    labels = Volume(result.masks.layers[0], result.masks.geometry).oriented_like(Geometry())
     box = bounding_box(labels.voxels, 8 / labels.geometry.spacing)
-    labels, voxels = labels.cropped(box), ct.oriented_like(Geometry()).voxels[box]
+    labels = labels.cropped(box)
+    voxels = ct.oriented_like(Geometry()).voxels[box] if ct else (labels.voxels > 0) * np.int16(1000) - 500
     joint = labels.geometry.to_index(result.flexion.points[1]) if result.flexion else np.array(voxels.shape) / 2
     tiles = []
     for axis, plane in enumerate(PLANES):

@@ -87,7 +87,7 @@ class Skeleton:
         return []
 
     def assigned(self, main: dict[int, Bone], side: str = "unknown") -> Recognition:
-        """Start from some pieces of each bone. Add its other fragments, and keep whatever else is near as unassigned."""
+        """Start from some pieces of each bone. Add its other fragments, and keep all else nearby as unassigned."""
         for piece, bone in main.items():
             if piece not in self._shapes:
                 raise InputError(f"The {bone.key} point is on a speck. Move it into the middle of the bone.")
@@ -95,7 +95,9 @@ class Skeleton:
         while link := next((link for link in links if (link[0] in bone_of) != (link[1] in bone_of)), None):
             known, fragment = link if link[0] in bone_of else link[::-1]
             bone_of[fragment] = bone_of[known]
-        bones = [self._joined(frozenset(piece for piece in bone_of if bone_of[piece] == bone)) for bone in set(main.values())]
+        bones = [
+            self._joined(frozenset(piece for piece in bone_of if bone_of[piece] == bone)) for bone in set(main.values())
+        ]
         for piece, shape in self._shapes.items():
             if piece not in bone_of and _is_loose_beside(shape, bones):
                 bone_of[piece] = Bone.UNASSIGNED
@@ -108,7 +110,10 @@ class Skeleton:
             Volume(labels, self._land.geometry),
             Volume(self._pieces.cores, self._land.geometry),
             self._land.tissue,
-            {main[piece]: self._shapes[piece].middle for piece in sorted(main, key=lambda one: self._shapes[one].volume_mm3)},
+            {
+                main[piece]: self._shapes[piece].middle
+                for piece in sorted(main, key=lambda one: self._shapes[one].volume_mm3)
+            },
             has_metal=bool(labels[brightest(self._land.metal.view(np.uint8), 3) > 0].any()),
             side=side,
         )

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mskai.elbow.bones import SIDES
 from mskai.elbow.filters import isotropic
 from mskai.elbow.landscape import Landscape
 from mskai.elbow.recognition import Points, Recognition, recognise, recognise_from
@@ -10,6 +9,7 @@ from mskai.elbow.regions import bony_regions
 from mskai.elbow.settings import ElbowSettings
 from mskai.errors import InputError
 from mskai.geometry import Box, Volume, bounding_box
+from mskai.laterality import SIDES
 from mskai.progress import Progress, tracked
 
 WORK_MM = 0.65
@@ -18,7 +18,7 @@ MAX_WORK_VOXELS = 16_000_000
 STAGE = "Recognising the bones"
 
 
-class NotRecognised(InputError):
+class NotRecognisedError(InputError):
     def __str__(self) -> str:
         return f"No elbow was recognised: {self.args[0]}. If the scan does show one, place one point in each bone."
 
@@ -50,14 +50,16 @@ def _region_with(ct: Volume, regions: list[Box], points: Points) -> Box:
         index = np.rint(ct.geometry.to_index(point))
         if not np.all((index >= 0) & (index < ct.voxels.shape)):
             raise InputError(f"The {bone.key} point is outside the scan. Give it in LPS millimetres.")
-        holding = [box for box in regions if all(part.start <= at < part.stop for part, at in zip(box, index, strict=True))]
+        holding = [
+            box for box in regions if all(part.start <= at < part.stop for part, at in zip(box, index, strict=True))
+        ]
         corners += [ct.corners(box) for box in holding or [ct.box_around([point], 30)]]
     return ct.box_around(np.vstack(corners), 0)
 
 
 def _chosen(elbows: list[Recognition], wanted: str) -> Recognition:
     if not elbows:
-        raise NotRecognised("no three bones in the scan are clearly a humerus, an ulna and a radius")
+        raise NotRecognisedError("no three bones in the scan are clearly a humerus, an ulna and a radius")
     elbows.sort(key=lambda elbow: np.mean(list(elbow.points.values()), axis=0)[0])
     if wanted == "auto":
         matching = elbows

@@ -10,8 +10,6 @@ class ElbowSettings(Settings):
     scaling: str = setting(
         "auto", "How a checkpoint expects its input: as SAM or as MedSAM was trained", choices=("auto", "sam", "medsam")
     )
-    elbow: str = setting(
-        "auto", "Which elbow to take if two are in view", choices=("auto", "left", "right", "1", "2")
-    )
+    elbow: str = setting("auto", "Which elbow to take if two are in view", choices=("auto", "left", "right", "1", "2"))
     threshold: int = setting(0, "The least density of bone; 0 finds it", unit="HU", limits=(0, 1000))
     smoothing: float = setting(0.4, "How much the models are smoothed", limits=(0, 1))

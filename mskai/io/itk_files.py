@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk  # noqa: N813
 
-from mskai.geometry import Geometry
-from mskai.io.reading import has_suffix
+from mskai.errors import InputError
+from mskai.geometry import Geometry, Volume, check_voxel_count
+from mskai.io.reading import has_suffix, reading
 
 # Naming the reader lets it ignore the extension's case.
 READERS = {
@@ -39,3 +40,15 @@ def itk_geometry(header: sitk.ImageFileReader) -> Geometry:
 
 def read_voxels(header: sitk.ImageFileReader) -> np.ndarray:
     return sitk.GetArrayFromImage(header.Execute())
+
+
+def read_volume(path: Path) -> Volume:
+    if not has_suffix(path, *READERS):
+        raise InputError(f"{path.name} is not a volume. Give an NRRD, NIfTI or MetaImage file.")
+    with reading(path, "a volume"):
+        header = open_header(path)
+        size = header.GetSize()
+        if header.GetNumberOfComponents() > 1 or len(size) < 3 or max(size[3:], default=1) > 1:
+            raise InputError(f"{path.name} is a picture, a colour image or a series of volumes. Give one 3D scan.")
+        check_voxel_count(size)
+        return Volume(read_voxels(header).reshape(size[2::-1]), itk_geometry(header))

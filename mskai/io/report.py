@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from mskai import NOTICE, __version__
-from mskai.io.output import REPORT
+from mskai.io.output import REPORT, OutputFolder
 from mskai.settings import Settings
 
 FORMAT_VERSION = 1
@@ -35,3 +35,11 @@ def write_report(folder: Path, method: str, settings: Settings, result: Reportab
         "files": sorted(file.name for file in folder.iterdir()),
     } | result.summary()
     (folder / REPORT).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def write_evaluation(
+    output: OutputFolder | None, method: str, settings: Settings, evaluation: Reportable, timings: dict[str, float]
+) -> None:
+    if output:
+        with output.staging() as folder:
+            write_report(folder, method, settings, evaluation, timings)

@@ -12,7 +12,7 @@ import nrrd
 import numpy as np
 
 from mskai.errors import InputError
-from mskai.geometry import Geometry
+from mskai.geometry import Geometry, check_voxel_count
 from mskai.io.nrrd_space import nrrd_geometry
 from mskai.io.reading import reading
 from mskai.segmentation import Segment, Segmentation, numbered_segments
@@ -28,6 +28,8 @@ def read_segmentation(path: Path, shape: tuple[int, ...] | None = None) -> Segme
         stored = tuple(int(size) for size in header["sizes"][-3:][::-1])
         if stored == (1, 1, 1):  # Slicer's way of saving a segmentation with nothing in it
             raise InputError(f"There are no masks in {path.name}: all its segments are empty. Draw, then save again.")
+        if not shape:
+            check_voxel_count(stored)
         corner = (0, 0, 0) if shape in (None, stored) else _corner_within(header, stored, shape, path)
         if math.prod(header["sizes"][:-3]) > MAX_LAYERS:
             raise InputError(f"{path.name} has more than {MAX_LAYERS} layers. Remove the segments that are not needed.")

@@ -11,7 +11,11 @@ from mskai.geometry import Geometry, Volume
 from mskai.phantoms import elbow_bones as shapes
 
 # For each bone, a point on the break and the normal that points into the fragment that moves.
-FRACTURES = {1: ((0, -7, 42), (0.3, 0.2, 0.93)), 2: ((-9, -17, -3), (0, -0.3, 0.95)), 3: ((13, 1, -30), (0.2, 0, -0.98))}
+FRACTURES = {
+    1: ((0, -7, 42), (0.3, 0.2, 0.93)),
+    2: ((-9, -17, -3), (0, -0.3, 0.95)),
+    3: ((13, 1, -30), (0.2, 0, -0.98)),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +47,9 @@ class ElbowPhantom:
             thin, labels = replace(self, spacing=(self.spacing[0] / 3, *self.spacing[1:])).scan()
             voxels = thin.voxels[: len(labels) // 3 * 3].reshape(-1, 3, *labels.shape[1:]).mean(axis=1)
             middles = slice(1, 3 * len(voxels), 3)
-            return Volume(voxels.astype(np.int16), thin.geometry.cropped((middles, slice(0), slice(0)))), labels[middles]
+            return Volume(voxels.astype(np.int16), thin.geometry.cropped((middles, slice(0), slice(0)))), labels[
+                middles
+            ]
         shape = np.round(np.divide(self.extent, self.spacing)).astype(int)
         geometry = Geometry.axial(self.spacing, -np.multiply(shape - 1, self.spacing)[::-1] / 2)
         random = np.random.default_rng(self.seed)
@@ -117,7 +123,7 @@ class ElbowPhantom:
         forearm = shapes.rod(self._in_forearm(arm), (0, -4, -8), (5, 0, -400), 35, 30)
         skin = shapes.blend(shapes.rod(arm, (-3, 0, 8), (0, 0, 400), 38, 42), forearm, 10)
         ribs = np.hypot(arm[..., 0] + 150, arm[..., 1]) - 90
-        layers = {
+        layers: dict[str, tuple[np.ndarray, np.ndarray | int]] = {
             "bed": (abs(patient[..., 1] - self.extent[1] / 2 + 8) < 2, 500),
             "cast": (abs(skin - 5) < 2.5, 900),
             "marker": (shapes.ball(arm, (38, 0, 20), 3) < 0, 2000),

@@ -45,7 +45,9 @@ def ball(points: np.ndarray, centre: ArrayLike, size: float) -> np.ndarray:
 def rod(points: np.ndarray, start: ArrayLike, end: ArrayLike, start_radius: float, end_radius: float) -> np.ndarray:
     offsets, axis = points - np.asarray(start, np.float32), np.subtract(end, start, dtype=np.float32)
     along = np.clip(offsets @ axis / (axis @ axis), 0, 1)
-    return np.linalg.norm(offsets - along[..., None] * axis, axis=-1) - start_radius - along * (end_radius - start_radius)
+    return (
+        np.linalg.norm(offsets - along[..., None] * axis, axis=-1) - start_radius - along * (end_radius - start_radius)
+    )
 
 
 def blend(first: np.ndarray, second: np.ndarray, width: float) -> np.ndarray:

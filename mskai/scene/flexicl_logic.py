@@ -9,18 +9,17 @@ from mskai.flexicl.result import Propagation
 from mskai.flexicl.settings import FlexICLSettings
 from mskai.progress import Progress, silent
 from mskai.scene.frames import frames_of
+from mskai.scene.logic import Logic
 from mskai.scene.results import scene_of, store_record, stored_record
 from mskai.scene.sequences import holder_of
-from mskai.worker.client import Job, Worker
+from mskai.worker.client import Job
 
 
-class FlexICLSegmenterLogic:
+class FlexICLSegmenterLogic(Logic):
     """Throughout, `images` is a volume whose slices are frames, a sequence, or a sequence's proxy node, and
     `segmentation` is to match: a segmentation node, a sequence of them, or that sequence's proxy node."""
 
-    def __init__(self, worker: Worker | None = None) -> None:
-        self.worker = worker or Worker()
-        self._memory: Memory | None = None
+    _memory: Memory | None = None
 
     def propagate(
         self,

@@ -18,17 +18,22 @@ def scene_of(source: slicer.vtkMRMLNode) -> slicer.vtkMRMLScene:
     return scene
 
 
-def add_result(class_name: str, name: str, source: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode:
-    """A new node that is filed under `source` and follows its transform."""
+def add_result(class_name: str, name: str, source: slicer.vtkMRMLNode, follows: bool = True) -> slicer.vtkMRMLNode:
+    """A new node that is filed under `source`, and `follows` its transform."""
     scene = scene_of(source)
     node = scene.AddNewNodeByClass(class_name, scene.GenerateUniqueName(name))
-    node.SetAndObserveTransformNodeID(source.GetTransformNodeID())
+    node.SetAndObserveTransformNodeID(source.GetTransformNodeID() if follows else None)
     node.CreateDefaultDisplayNodes()
     hierarchy = scene.GetSubjectHierarchyNode()
     parent = hierarchy.GetItemByDataNode(source) or hierarchy.CreateItem(hierarchy.GetSceneItemID(), source)
     item = hierarchy.GetItemByDataNode(node) or hierarchy.CreateItem(parent, node)
     hierarchy.SetItemParent(item, parent)
     return node
+
+
+def referenced(node: slicer.vtkMRMLNode, role: str) -> list[slicer.vtkMRMLNode]:
+    nodes = (node.GetNthNodeReference(role, number) for number in range(node.GetNumberOfNodeReferences(role)))
+    return list(filter(None, nodes))
 
 
 def store_record(node: slicer.vtkMRMLNode, name: str, record: dict[str, Any]) -> None:

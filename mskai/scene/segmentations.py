@@ -4,8 +4,9 @@ import numpy as np
 import slicer
 import vtk
 
+from mskai.errors import InputError
 from mskai.flexicl import provenance
-from mskai.geometry import Geometry, bounding_box
+from mskai.geometry import Geometry, Volume, bounding_box
 from mskai.scene.volumes import array_of, fill_image, vtk_matrix
 from mskai.segmentation import Segment, Segmentation
 
@@ -42,6 +43,28 @@ def mask_of(
         box = tuple(slice(first, last + 1) for first, last in np.reshape(resampled.GetExtent(), (3, 2))[::-1])
         mask[box] = array_of(resampled) > 0
     return mask
+
+
+def merged_labels(node: slicer.vtkMRMLSegmentationNode, values: dict[str, int]) -> Volume:
+    """The segments with these IDs as one label map, later ones over earlier ones, cropped to hold just them."""
+    node.CreateBinaryLabelmapRepresentation()
+    segmentation, converter = node.GetSegmentation(), slicer.vtkSegmentationConverter
+    merged, numbers = slicer.vtkOrientedImageData(), vtk.vtkIntArray()
+    for value in values.values():
+        numbers.InsertNextValue(value)
+    segmentation.GenerateMergedLabelmap(merged, segmentation.EXTENT_UNION_OF_SEGMENTS, None, list(values), numbers)
+    if merged.IsEmpty():
+        raise InputError(f"Every segment of {node.GetName()} is empty.")
+    matrix, scan = vtk.vtkMatrix4x4(), slicer.vtkOrientedImageData()
+    merged.GetImageToWorldMatrix(matrix)
+    reference = segmentation.GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
+    converter.DeserializeImageGeometry(reference, scan, False)
+    extent = np.reshape(merged.GetExtent(), (3, 2))[::-1]
+    # A margin wherever the scan goes on, so that only what the scan cuts off gets a flat cap.
+    margin = (extent != np.reshape(scan.GetExtent(), (3, 2))[::-1]).astype(int)
+    geometry = Geometry.from_ras(np.reshape(matrix.GetData(), (4, 4)))
+    corner = geometry.to_patient(extent[:, 0] - margin[:, 0])
+    return Volume(np.pad(array_of(merged).astype(np.uint8), margin), Geometry(geometry.steps, corner))
 
 
 def fill_segmentation(node: slicer.vtkMRMLSegmentationNode, masks: Segmentation) -> None:

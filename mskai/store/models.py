@@ -53,7 +53,9 @@ def import_model(source: Path, name: str = "", method: str = "", facts: Card | N
     if not source.exists():
         raise InputError(f"{source} does not exist. Check the path.")
     entry = _entry_with(sha256(source)) if source.is_file() else None
-    target = entry.path if entry else new_model_folder(name or (source.stem if source.is_file() else source.resolve().name))
+    target = (
+        entry.path if entry else new_model_folder(name or (source.stem if source.is_file() else source.resolve().name))
+    )
     if source.is_dir():
         read_card(source)
     elif not entry and not method:
@@ -100,8 +102,12 @@ def _convert(checkpoint: Path, folder: Path, method: str, facts: Card) -> None:
 
     from mskai.store.weights import load_weights
 
+    if method == "elbow" and "medsam" in checkpoint.name.casefold():  # the name is lost in the store
+        facts = {"settings": {"scaling": "medsam"}} | facts
     folder.mkdir()
-    save_file({name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}, folder / WEIGHTS)
+    save_file(
+        {name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}, folder / WEIGHTS
+    )
     write_card(folder, method, {"training_data": "unknown", "weights_sha256": sha256(folder / WEIGHTS)} | facts)
 
 

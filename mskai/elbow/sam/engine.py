@@ -1,7 +1,6 @@
 """The `sam` engine: predict each slice from its boxes, then correct the masks as the paper does."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from scipy import ndimage
 from mskai.device import choose_device
 from mskai.elbow.bones import Bone
 from mskai.elbow.fast import FastEngine
-from mskai.elbow.filters import resampled
 from mskai.elbow.recognition import Recognition
 from mskai.elbow.sam.checkpoint import load_checkpoint
 from mskai.elbow.sam.prompts import Prompt, prompts_for
@@ -53,7 +51,9 @@ def embeddings(
 def corrected(masks: np.ndarray, bones: list[Bone], recognised: np.ndarray) -> np.ndarray:
     """Fill each mask's holes, and keep only its parts that meet its own recognised bone."""
     labels = np.zeros(recognised.shape, np.uint8)
-    nearest = recognised[tuple(ndimage.distance_transform_edt(recognised == 0, return_distances=False, return_indices=True))]
+    nearest = recognised[
+        tuple(ndimage.distance_transform_edt(recognised == 0, return_distances=False, return_indices=True))
+    ]
     for mask, bone in zip(masks, bones, strict=True):
         # Across a narrow joint a mask joins its neighbour, and no test of whole parts could separate them.
         parts, _ = ndimage.label(ndimage.binary_fill_holes(mask) & (nearest == bone))

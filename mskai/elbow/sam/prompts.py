@@ -47,7 +47,8 @@ def prompts_for(labels: Volume, margins: np.ndarray | None = None) -> list[Promp
 
 
 def paper_margins(labels: Volume) -> np.ndarray:
-    humerus = (labels.voxels == Bone.HUMERUS).any(axis=(1, 2))
-    forearm = np.isin(labels.voxels, (Bone.ULNA, Bone.RADIUS)).any(axis=(1, 2))
-    to_bones = [abs(np.arange(len(one))[:, None] - np.flatnonzero(one)).min(axis=1, initial=10**6) for one in (humerus, forearm)]
-    return np.where(np.maximum(*to_bones) * labels.geometry.spacing[0] < END_MM, END_PIXELS, SHAFT_PIXELS)
+    slices, to_joint = np.arange(len(labels.voxels)), np.zeros(len(labels.voxels))
+    for bones in ([Bone.HUMERUS], [Bone.ULNA, Bone.RADIUS]):
+        showing = np.flatnonzero(np.isin(labels.voxels, bones).any(axis=(1, 2)))
+        to_joint = np.maximum(to_joint, abs(slices[:, None] - showing).min(axis=1, initial=10**6))
+    return np.where(to_joint * labels.geometry.spacing[0] < END_MM, END_PIXELS, SHAFT_PIXELS)

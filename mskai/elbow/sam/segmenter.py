@@ -25,7 +25,9 @@ class Segmenter:
     def masks(self, picture: np.ndarray, boxes: np.ndarray, zoom: float = 2) -> np.ndarray:
         """A mask for each box (x0, y0, x1, y1) in one 8-bit grey picture, which is enlarged by `zoom`."""
         size = tokens_for(np.array(picture.shape) * zoom)
-        logits = self.decode(self.encode(picture[None], size)[0], boxes / np.tile(picture.shape[::-1], 2), picture.shape)
+        logits = self.decode(
+            self.encode(picture[None], size)[0], boxes / np.tile(picture.shape[::-1], 2), picture.shape
+        )
         return (logits > 0).cpu().numpy()
 
     def encode(self, pictures: np.ndarray, tokens: tuple[int, int]) -> Tensor:
@@ -49,7 +51,9 @@ class Segmenter:
         corners = torch.as_tensor(boxes * np.tile([columns, rows], 2) * PATCH, dtype=torch.float32, device=self.device)
         logits, _ = self.network.mask_decoder(
             image_embeddings=embedding[None],
-            image_pe=prompts.pe_layer.forward_with_coords(self._centres(rows, columns), (GRID, GRID)).permute(2, 0, 1)[None],
+            image_pe=prompts.pe_layer.forward_with_coords(self._centres(rows, columns), (GRID, GRID)).permute(2, 0, 1)[
+                None
+            ],
             sparse_prompt_embeddings=prompts(None, corners, None)[0],
             dense_prompt_embeddings=prompts.no_mask_embed.weight.reshape(1, -1, 1, 1),
             multimask_output=False,
@@ -57,7 +61,7 @@ class Segmenter:
         return functional.interpolate(logits, shape, mode="bilinear")[:, 0]
 
     def _centres(self, rows: int, columns: int) -> Tensor:
-        return torch.as_tensor(np.dstack(np.mgrid[:rows, :columns][::-1]) + 0.5, dtype=torch.float32, device=self.device)
+        return torch.as_tensor(np.indices((columns, rows)).T + 0.5, dtype=torch.float32, device=self.device)
 
     def _scaled(self, grey: Tensor) -> Tensor:
         if self.scaling == "medsam":

@@ -1,0 +1,21 @@
+"""Which cases come from one patient, so that no patient is on both sides of a split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def patients_of(names: Sequence[str]) -> list[str]:
+    """A case's patient is its name up to the first underscore. A word that all names start with is no patient."""
+    prefixes = [name.partition("_")[0].casefold() for name in names]
+    if len(set(prefixes)) == 1 and prefixes[0].isalpha() and all("_" in name for name in names):
+        return patients_of([name.partition("_")[2] for name in names])
+    return prefixes
+
+
+def folds_by_patient(patients: Sequence[str], count: int, seed: int, classes: Sequence[int] = ()) -> np.ndarray:
+    """Each case's fold. Patients are dealt out in turn, those of one class after another, to balance the folds."""
+    class_of = dict(sorted(zip(patients, classes or [0] * len(patients), strict=True)))  # a patient's highest
+    shuffled = np.random.default_rng(seed).permutation(list(class_of)).tolist()
+    fold_of = {patient: turn % count for turn, patient in enumerate(sorted(shuffled, key=lambda one: class_of[one]))}
+    return np.array([fold_of[patient] for patient in patients])

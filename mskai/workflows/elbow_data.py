@@ -1,0 +1,91 @@
+"""Folders of labelled elbow CTs, and measuring the method on them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mskai.elbow.bones import LONG_BONES
+from mskai.elbow.evaluation import compare, summarised
+from mskai.elbow.hounsfield import check_ct
+from mskai.elbow.method import reconstruct
+from mskai.elbow.settings import ElbowSettings
+from mskai.errors import InputError, Problems
+from mskai.evaluation import Evaluation
+from mskai.geometry import Volume, pasted
+from mskai.io.ct import read_ct
+from mskai.io.itk_files import READERS
+from mskai.io.output import OutputFolder
+from mskai.io.reading import has_suffix
+from mskai.io.report import write_evaluation
+from mskai.patients import patients_of
+from mskai.progress import Progress, Stopwatch, tracked, within
+from mskai.workflows.elbow import read_labels
+
+EXTENSION = re.compile(r"\.(nii(\.gz)?|mh[ad]|nrrd|nhdr)$", re.IGNORECASE)
+LABELS_MARK = re.compile(r"([-_ ](truth|labels?|seg|mask|gt)(\.seg)?|\.seg)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    ct: Path
+    labels: Path
+
+    def read(self) -> tuple[Volume, Volume]:
+        """The CT, and the labels on its grid."""
+        ct = read_ct(self.ct).volume
+        check_ct(ct)
+        labels = pasted(read_labels(self.labels), ct)
+        if labels is None:
+            raise InputError("The labels are not on the CT's grid. Save them with the CT as their reference volume.")
+        if not np.isin(labels.voxels, LONG_BONES).any():
+            raise InputError("No humerus, ulna or radius is labelled.")
+        return ct, labels
+
+
+def checked_cases(folder: Path, progress: Progress) -> list[Case]:
+    """NAME.nrrd or a DICOM folder NAME, beside NAME-labels.nrrd or NAME.seg.nrrd, in any volume format."""
+    cases, problems = [], Problems()
+    named = list(_named_entries(folder))
+    scans = {name: path for name, path in named if not LABELS_MARK.search(name)}
+    labels = {LABELS_MARK.sub("", name): path for name, path in named if name not in scans}
+    for name in tracked(sorted(scans | labels), "Checking the data", progress):
+        with problems.noted(name):
+            if name not in scans or name not in labels:
+                raise InputError(f"It needs both a CT, such as {name}.nrrd, and labels, such as {name}-labels.nrrd.")
+            cases.append(Case(name, scans[name], labels[name]))
+            cases[-1].read()
+    problems.refuse_if_any()
+    if not cases:
+        raise InputError(f"{folder} holds no labelled CT, such as case1.nrrd beside case1-labels.nrrd.")
+    return cases
+
+
+def evaluate_folder(
+    folder: Path, output: OutputFolder | None, settings: ElbowSettings, progress: Progress
+) -> Evaluation:
+    stopwatch = Stopwatch(progress)
+    cases = checked_cases(folder, stopwatch)
+    scores, warnings, device, model = [], [], "cpu", None
+    for number, case in enumerate(cases):
+        ct, truth = case.read()
+        try:
+            result = reconstruct(ct, None, settings, within(stopwatch, f"Case {number + 1} of {len(cases)}"))
+            found, device, model = result.masks.layers[0], result.device, result.details["model"]
+        except InputError as error:  # leaving the case out would flatter the method
+            warnings.append(f"Case {number + 1} was refused, and scores 0: {error}")
+            found = np.zeros_like(truth.voxels)
+        scores.append(compare(found, truth))
+    patients = patients_of([case.name for case in cases])
+    evaluation = Evaluation(summarised(scores, patients), scores, len(set(patients)), device, model, warnings)
+    write_evaluation(output, "elbow", settings, evaluation, stopwatch.seconds())
+    return evaluation
+
+
+def _named_entries(folder: Path) -> Iterator[tuple[str, Path]]:
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_dir() or has_suffix(path, *READERS):
+            yield EXTENSION.sub("", path.name), path
