@@ -3,6 +3,8 @@ import pytest
 from PIL import Image
 
 from mskai.cli.main import main
+from mskai.elbow.method import reconstruct
+from mskai.phantoms.elbow import ElbowPhantom
 from mskai.phantoms.sweep import bone_sweep
 from mskai.worker.client import Worker
 from Testing.support.data import DATA
@@ -18,6 +20,27 @@ def data():
 @pytest.fixture(scope="session")
 def sweep_phantom():
     return bone_sweep(frames=24)
+
+
+@pytest.fixture(scope="session")
+def elbow_phantom():
+    """A right elbow's CT, and its true labels."""
+    return ElbowPhantom(spacing=(0.9, 0.7, 0.7), extent=(110, 130, 100)).scan()
+
+
+@pytest.fixture(scope="session")
+def elbow_result(elbow_phantom):
+    return reconstruct(elbow_phantom[0])
+
+
+@pytest.fixture
+def empty_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("MSKAI_HOME", str(tmp_path / "Données"))
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "out"
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Choosing where networks run."""
 
+import os
 from dataclasses import dataclass
 
 import torch
@@ -38,10 +39,14 @@ def choose_device(wanted: str = "auto") -> Device:
     return Device("cpu", problem)
 
 
+def has_bfloat16(device: str) -> bool:
+    """Whether the hardware has it. Where it is emulated, it is far slower than float32."""
+    if os.environ.get("MSKAI_FLOAT32"):
+        return False
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def reduced_precision(device: str) -> torch.autocast:
-    """bfloat16 where the hardware has it. Where it is emulated, it is far slower than float32."""
-    if device == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=native)
+    return torch.autocast("cuda" if device.startswith("cuda") else "cpu", torch.bfloat16, enabled=has_bfloat16(device))

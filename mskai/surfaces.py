@@ -17,7 +17,7 @@ def surface_of(mask: np.ndarray, geometry: Geometry, smoothing: float = 0.4) -> 
     box = bounding_box(mask)
     rough = _marching_cubes(np.pad(mask[box], 1))
     corner = np.array([part.start - 1 for part in box])
-    indices = (_low_pass(rough, smoothing) if smoothing else rough).vertices + corner
+    indices = _smoothed(rough, smoothing).vertices + corner
 
     first, last = -0.5, np.array(mask.shape) - 0.5
     on_cap = np.isclose(rough.vertices + corner, first) | np.isclose(rough.vertices + corner, last)
@@ -40,6 +40,16 @@ def _marching_cubes(mask: np.ndarray) -> Mesh:
     cubes.Update()
     mesh = Mesh.from_polydata(cubes.GetOutput())
     return Mesh(mesh.vertices[:, ::-1], mesh.triangles)
+
+
+def _smoothed(mesh: Mesh, smoothing: float) -> Mesh:
+    """A chip of a few voxels is all detail to the filter, so it is smoothed only as far as its volume allows."""
+    while smoothing > 0.02:
+        smooth = _low_pass(mesh, smoothing)
+        if smooth.volume_mm3 / mesh.volume_mm3 > 0.95:
+            return smooth
+        smoothing /= 2
+    return mesh
 
 
 def _low_pass(mesh: Mesh, smoothing: float) -> Mesh:

@@ -1,8 +1,9 @@
 """`make bench` prints every benchmark beside its peer. `make bench ONLY=name` prints some."""
 
+import os
 import sys
 
-from Testing.benchmarks import flexicl
+from Testing.benchmarks import elbow, flexicl
 from Testing.support.data import DATA
 
 BENCHMARKS = {
@@ -11,6 +12,9 @@ BENCHMARKS = {
     "flexicl-sam2": flexicl.against_sam2,
     "flexicl-scaling": flexicl.scaling,
     "flexicl-suggestions": flexicl.suggestions,
+    "elbow-accuracy": elbow.accuracy,
+    "elbow-speed": elbow.speed,
+    "elbow-sam": elbow.sam,
 }
 
 if not DATA.is_dir():
@@ -21,3 +25,5 @@ if not chosen:
 for name in chosen:
     print(f"\n## {name}\n\n{BENCHMARKS[name].__doc__}\n", flush=True)
     BENCHMARKS[name]()
+sys.stdout.flush()
+os._exit(0)  # slicer-core crashes when the interpreter takes it apart

@@ -18,7 +18,8 @@ def fill_between_slices(frames, masks):
     interpolator.SetInputData(image)
     interpolator.SetAxis(2)
     interpolator.Update()
-    return array_of(interpolator.GetOutput()) > 0
+    # It fills only between annotations, so the outermost ones are copied outwards.
+    return (array_of(interpolator.GetOutput()) > 0)[np.clip(np.arange(len(frames)), min(masks), max(masks))]
 
 
 def optical_flow(frames, masks):

@@ -8,11 +8,7 @@ import SimpleITK as sitk  # noqa: N813
 from PIL import Image, ImageDraw
 
 from mskai.metrics import dice
-
-
-@pytest.fixture
-def output(tmp_path):
-    return tmp_path / "out"
+from Testing.support.files import report_in
 
 
 @pytest.fixture
@@ -23,10 +19,6 @@ def run(mskai, sweep_folders, output):
         return mskai("flexicl", "run", sweep, "--masks", masks, "-o", output, "--learning-steps", 100, *options)
 
     return flexicl_run
-
-
-def report_in(folder):
-    return json.loads((folder / "report.json").read_text(encoding="utf-8"))
 
 
 def test_run_writes_masks_a_preview_and_a_report_that_names_no_path(run, output, sweep_phantom):

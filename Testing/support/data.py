@@ -9,7 +9,9 @@ from PIL import Image
 from mskai.geometry import Geometry
 from mskai.io.sweeps import read_sweep
 from mskai.segmentation import Segmentation, numbered_segments
+from mskai.workflows.elbow_data import Case
 
+SIMULATED_ELBOWS = {"flexed-left": "left", "extended-right": "right", "osteopenic-narrow": "right"}
 DATA = Path(os.environ.get("MSKAI_DATA", Path(__file__).parents[3] / "shared" / "data"))
 
 
@@ -24,3 +26,8 @@ def annotations(truth, frames):
     layers = np.zeros((1, *truth.shape), np.uint8)
     layers[0, frames] = truth[frames]
     return Segmentation(layers, numbered_segments([1]), Geometry())
+
+
+def simulated_elbow(name):
+    folder = DATA / "ct" / "elbow-simulated"
+    return Case(name, folder / f"{name}.nrrd", folder / f"{name}-truth.nrrd").read()

@@ -18,8 +18,10 @@ SLAB_VOXELS = 12_000_000
 
 
 class FastEngine:
-    device = "cpu"
-    model: dict[str, Any] | None = None
+    def __init__(self) -> None:
+        self.device = "cpu"
+        self.model: dict[str, Any] | None = None
+        self.warnings: list[str] = []
 
     def segment(self, ct: Volume, found: Recognition, progress: Progress) -> np.ndarray:
         labels = resampled(found.labels, ct)

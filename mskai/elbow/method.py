@@ -26,6 +26,7 @@ MARGIN_MM = 12  # room for the sam engine's boxes
 class Engine(Protocol):
     device: str
     model: dict[str, Any] | None
+    warnings: list[str]
 
     def segment(self, ct: Volume, found: Recognition, progress: Progress) -> np.ndarray:
         """Label the voxels of `ct`, which is cropped around the recognised bones."""
@@ -65,7 +66,7 @@ def reconstruct(
         raise NotRecognisedError(result.doubts[0])
     return dataclasses.replace(
         result,
-        warnings=result.warnings + _warnings(ct, found),
+        warnings=result.warnings + engine.warnings + _warnings(ct, found),
         device=engine.device,
         details={"model": engine.model, "threshold_hu": round(found.tissue.threshold), "from_points": bool(seeds)},
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.cluster.hierarchy import DisjointSet
 from skimage.segmentation import watershed
 
 from mskai.elbow.contacts import Contacts, merge_open, merge_small
@@ -19,6 +20,7 @@ SMALL_PIECE_MM3 = 1500
 BARE = 0.3  # of the height that cortex typically has in this scan
 BARE_MM2 = 20
 PIT_MM = 8
+SHARED_MARROW_MM2 = 60
 OUTSIDE = 1
 
 
@@ -60,17 +62,36 @@ def find_pieces(land: Landscape, walls: Walls) -> Pieces:
     return pieces
 
 
-def split_piece(land: Landscape, pieces: Pieces, seeds: np.ndarray) -> None:
-    """Cut the piece that holds all the `seeds`, which are indices, at the narrowest necks between them."""
-    piece = pieces.labels == pieces.labels[tuple(seeds[0])]
-    box = bounding_box(piece, 1)
-    room = ndimage.distance_transform_edt((piece & (land.ridges < USUAL_WALLS.height))[box])
+def separate(land: Landscape, pieces: Pieces, seeds: np.ndarray) -> None:
+    """Give each of the `seeds`, which are indices, a piece of its own."""
+    groups, contacts = DisjointSet(pieces.labels[tuple(seeds.T)].tolist()), Contacts.between(pieces.labels)
+    # Marrow that runs from one piece into the next shows that the cut between them is in the wrong place.
+    through_marrow = contacts.lowest(pieces.cores) & (contacts.highest(land.ridges) < USUAL_WALLS.height)
+    for pair, faces in contacts.per_pair(through_marrow).items():
+        if all(piece in groups for piece in pair) and faces * land.mm**2 > SHARED_MARROW_MM2:
+            groups.merge(*pair)
+    for group in groups.subsets():
+        joined = np.isin(pieces.labels, list(group))
+        if len(sharing := seeds[joined[tuple(seeds.T)]]) > 1:
+            _split(land, pieces, joined, sharing)
+
+
+def _split(land: Landscape, pieces: Pieces, joined: np.ndarray, seeds: np.ndarray) -> None:
+    """Cut the marrow at its narrowest necks between the seeds. Cortex goes with the marrow that it covers."""
+    box = bounding_box(joined, 1)
+    room = ndimage.distance_transform_edt((joined & pieces.cores & (land.ridges < USUAL_WALLS.height))[box])
     roomy = np.argwhere(room >= min(2, room.max()))
     markers = np.zeros(room.shape, np.int32)
     for number, seed in enumerate(seeds - [part.start for part in box], start=pieces.labels.max() + 1):
         nearest = roomy[np.linalg.norm(roomy - seed, axis=1).argmin()]  # a point in the cortex is in no chamber
         markers[tuple(nearest)] = markers[tuple(seed)] = number
-    np.copyto(pieces.labels[box], watershed(-room, markers, mask=piece[box]), where=piece[box])
+    chambers = watershed(-room, markers, mask=(room > 0) | (markers > 0))
+    chambers *= (room >= 2) | (markers > 0)  # or a film of one bone's marrow would claim the other's cortex
+    owners = chambers[tuple(ndimage.distance_transform_edt(chambers == 0, None, False, True))]
+    # What was plugged may be the gap between the bones, so each is plugged anew.
+    np.copyto(pieces.labels[box], owners * (~land.outside[box] | (markers > 0)), where=joined[box])
+    pieces.cores[box] &= pieces.labels[box] > 0
+    _plug_open_marrow(land, pieces)
 
 
 def _plug_open_marrow(land: Landscape, pieces: Pieces) -> None:

@@ -11,7 +11,7 @@ from mskai.elbow.bones import LONG_BONES, Bone
 from mskai.elbow.filters import brightest
 from mskai.elbow.fractures import LIKELY, Group, fracture_links, likely_groupings
 from mskai.elbow.landscape import Landscape
-from mskai.elbow.pieces import FAINT_WALLS, USUAL_WALLS, Pieces, find_pieces, split_piece
+from mskai.elbow.pieces import FAINT_WALLS, USUAL_WALLS, Pieces, find_pieces, separate
 from mskai.elbow.shapes import Shape, shapes_of
 from mskai.elbow.tissue import Tissue
 from mskai.errors import InputError
@@ -53,9 +53,7 @@ def recognise_from(land: Landscape, points: Points) -> Recognition:
     seeds = {bone: _snapped(land, pieces, bone, point) for bone, point in points.items()}
     if len(set(seeds.values())) < len(seeds):
         raise InputError("Two of the points are in the same place. Place one inside each bone.")
-    for piece in {pieces.labels[seed] for seed in seeds.values()}:
-        if len(sharing := [seed for seed in seeds.values() if pieces.labels[seed] == piece]) > 1:
-            split_piece(land, pieces, np.array(sharing))
+    separate(land, pieces, np.array(list(seeds.values())))
     return Skeleton(land, pieces).assigned({int(pieces.labels[seed]): bone for bone, seed in seeds.items()})
 
 

@@ -88,7 +88,10 @@ def shapes_of(labels: Volume) -> dict[int, Shape]:
             continue
         strides = np.maximum(np.round(SAMPLE_MM / spacing), 1).astype(int)
         inside = np.argwhere(mask[:: strides[0], :: strides[1], :: strides[2]]) * strides
-        normals = _downhill(blur(mask, NORMAL_BLUR_MM / spacing), surface) @ np.linalg.inv(part.geometry.steps).T
+        normals = (
+            _downhill(blur(mask, np.maximum(NORMAL_BLUR_MM / spacing, 1)), surface)
+            @ np.linalg.inv(part.geometry.steps).T
+        )
         points = part.geometry.to_patient(inside if len(inside) else surface), part.geometry.to_patient(surface)
         shapes[label] = Shape(*points, unit(normals), volume)
     return shapes

@@ -49,10 +49,11 @@ def merged_labels(node: slicer.vtkMRMLSegmentationNode, values: dict[str, int]) 
     """The segments with these IDs as one label map, later ones over earlier ones, cropped to hold just them."""
     node.CreateBinaryLabelmapRepresentation()
     segmentation, converter = node.GetSegmentation(), slicer.vtkSegmentationConverter
-    merged, numbers = slicer.vtkOrientedImageData(), vtk.vtkIntArray()
-    for value in values.values():
+    merged, ids, numbers = slicer.vtkOrientedImageData(), vtk.vtkStringArray(), vtk.vtkIntArray()
+    for segment_id, value in values.items():
+        ids.InsertNextValue(segment_id)
         numbers.InsertNextValue(value)
-    segmentation.GenerateMergedLabelmap(merged, segmentation.EXTENT_UNION_OF_SEGMENTS, None, list(values), numbers)
+    node.GenerateMergedLabelmapForAllSegments(merged, segmentation.EXTENT_UNION_OF_SEGMENTS, None, ids, numbers)
     if merged.IsEmpty():
         raise InputError(f"Every segment of {node.GetName()} is empty.")
     matrix, scan = vtk.vtkMatrix4x4(), slicer.vtkOrientedImageData()

@@ -16,26 +16,34 @@ from mskai.elbow.sam.prompts import Prompt, prompts_for
 from mskai.elbow.sam.segmenter import Segmenter
 from mskai.elbow.settings import ElbowSettings
 from mskai.geometry import Volume
+from mskai.metrics import dice
 from mskai.progress import Progress, silent, tracked
 
-BATCH_TOKENS = 2000
+LEAST_AGREEMENT = 0.7  # Dice with the recognised bone; below it, SAM has outlined something else, such as its box
 
 
 class SamEngine:
     def __init__(self, settings: ElbowSettings, progress: Progress = silent) -> None:
         device, checkpoint = choose_device(settings.device), load_checkpoint(settings.model, settings.scaling, progress)
         self.segmenter = Segmenter(checkpoint.network, checkpoint.scaling, device.name)
+        self.segmenter.freeze_encoder()
         self.device = str(device)
         self.model: dict[str, Any] | None = checkpoint.description
+        self.warnings: list[str] = []
 
     @torch.no_grad()
     def segment(self, ct: Volume, found: Recognition, progress: Progress) -> np.ndarray:
         recognised = Volume(FastEngine().segment(ct, found, progress), ct.geometry)
         labels = np.zeros(ct.voxels.shape, np.uint8)
+        failures: list[bool] = []
         for prompt, embedding in embeddings(self.segmenter, ct, prompts_for(recognised), progress):
             known = recognised.voxels[prompt.index][prompt.crop]
             logits = self.segmenter.decode(embedding, prompt.boxes, known.shape).cpu().numpy()
-            labels[prompt.index][prompt.crop] = corrected(logits > 0, prompt.bones, known)
+            for bone, mask in corrected(logits > 0, prompt.bones, known):
+                failures.append(dice(mask, known == bone) < LEAST_AGREEMENT)
+                labels[prompt.index][prompt.crop][known == bone if failures[-1] else mask] = bone
+        if any(failures):
+            self.warnings = [f"SAM missed {sum(failures)} of {len(failures)} outlines. They are the fast engine's."]
         labels[recognised.voxels == Bone.UNASSIGNED] = Bone.UNASSIGNED  # too small and too many to prompt
         return labels
 
@@ -45,17 +53,13 @@ def embeddings(
 ) -> Iterator[tuple[Prompt, torch.Tensor]]:
     """Each crop is encoded once, for all its boxes."""
     for prompt in tracked(prompts, "Segmenting the slices", progress):
-        yield prompt, segmenter.encode(prompt.picture(ct)[None], prompt.tokens)[0]
+        yield prompt, segmenter.encode(prompt.picture(ct, segmenter.scaling)[None], prompt.tokens)[0]
 
 
-def corrected(masks: np.ndarray, bones: list[Bone], recognised: np.ndarray) -> np.ndarray:
+def corrected(masks: np.ndarray, bones: list[Bone], recognised: np.ndarray) -> Iterator[tuple[Bone, np.ndarray]]:
     """Fill each mask's holes, and keep only its parts that meet its own recognised bone."""
-    labels = np.zeros(recognised.shape, np.uint8)
-    nearest = recognised[
-        tuple(ndimage.distance_transform_edt(recognised == 0, return_distances=False, return_indices=True))
-    ]
+    nearest = recognised[tuple(ndimage.distance_transform_edt(recognised == 0, None, False, True))]
     for mask, bone in zip(masks, bones, strict=True):
         # Across a narrow joint a mask joins its neighbour, and no test of whole parts could separate them.
         parts, _ = ndimage.label(ndimage.binary_fill_holes(mask) & (nearest == bone))
-        labels[np.isin(parts, parts[recognised == bone]) & (parts > 0)] = bone
-    return labels
+        yield bone, np.isin(parts, parts[recognised == bone]) & (parts > 0)

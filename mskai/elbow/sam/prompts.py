@@ -10,8 +10,9 @@ from mskai.geometry import Box, Volume, bounding_box
 
 END_PIXELS, SHAFT_PIXELS = 20, 10
 END_MM = 25  # a bone's end is what lies in the slices this close to one that shows the joint
-WINDOW = (-450, 1050)
-SAM_PIXEL_MM = 0.25
+PAPER_PIXEL_MM = 0.57  # the paper's coarsest; on coarser scans its margins would swallow the arm
+MEDSAM_WINDOW = (-500, 1300)
+SAM_PIXEL_MM = 0.3
 CONTEXT_MM = 4
 
 
@@ -26,8 +27,13 @@ class Prompt:
     boxes: np.ndarray
     """For each bone (x0, y0, x1, y1), as shares of the crop."""
 
-    def picture(self, ct: Volume) -> np.ndarray:
-        return np.interp(ct.voxels[self.index][self.crop], WINDOW, (0, 255)).astype(np.float32)
+    def picture(self, ct: Volume, scaling: str) -> np.ndarray:
+        voxels = ct.voxels[self.index][self.crop]
+        # SAM draws its outline where bone fades into the background, so the background is set just above muscle,
+        # and higher beside dense cortex, whose blur reaches further.
+        brightest = np.clip(np.percentile(voxels, 99), 400, 1400)
+        window = MEDSAM_WINDOW if scaling == "medsam" else (brightest / 8, brightest)
+        return np.interp(voxels, window, (0, 255)).astype(np.float32)
 
 
 def prompts_for(labels: Volume, margins: np.ndarray | None = None) -> list[Prompt]:
@@ -51,4 +57,5 @@ def paper_margins(labels: Volume) -> np.ndarray:
     for bones in ([Bone.HUMERUS], [Bone.ULNA, Bone.RADIUS]):
         showing = np.flatnonzero(np.isin(labels.voxels, bones).any(axis=(1, 2)))
         to_joint = np.maximum(to_joint, abs(slices[:, None] - showing).min(axis=1, initial=10**6))
-    return np.where(to_joint * labels.geometry.spacing[0] < END_MM, END_PIXELS, SHAFT_PIXELS)
+    pixels = np.where(to_joint * labels.geometry.spacing[0] < END_MM, END_PIXELS, SHAFT_PIXELS)
+    return pixels * min(PAPER_PIXEL_MM / labels.geometry.spacing[1], 1)

@@ -10,7 +10,7 @@ from segment_anything.modeling import Sam
 from torch import Tensor
 from torch.nn import functional
 
-from mskai.device import reduced_precision
+from mskai.device import has_bfloat16, reduced_precision
 
 PATCH = 16
 GRID = 64
@@ -21,8 +21,16 @@ class Segmenter:
     def __init__(self, network: Sam, scaling: str, device: str) -> None:
         self.network, self.scaling, self.device = network.to(device).eval(), scaling, device
 
+    def freeze_encoder(self) -> None:
+        """Keep the large weights in the precision in which they are used, or each call would convert them anew."""
+        self.network.image_encoder.requires_grad_(False)
+        if has_bfloat16(self.device):
+            for layer in self.network.image_encoder.modules():
+                if isinstance(layer, torch.nn.Linear):
+                    layer.bfloat16()
+
     @torch.no_grad()
-    def masks(self, picture: np.ndarray, boxes: np.ndarray, zoom: float = 2) -> np.ndarray:
+    def masks(self, picture: np.ndarray, boxes: np.ndarray, zoom: float = 1) -> np.ndarray:
         """A mask for each box (x0, y0, x1, y1) in one 8-bit grey picture, which is enlarged by `zoom`."""
         size = tokens_for(np.array(picture.shape) * zoom)
         logits = self.decode(
