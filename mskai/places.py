@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-# An installed package has the checkout's Resources folder inside it.
-RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "Resources"
+CHECKOUT = _PACKAGE.parent
+# An installed package has these two inside it.
+_INSTALLED = (_PACKAGE / "resources").is_dir()
+RESOURCES = _PACKAGE / "resources" if _INSTALLED else CHECKOUT / "Resources"
+PROJECT_FILE = (RESOURCES if _INSTALLED else CHECKOUT) / "pyproject.toml"
 
 
 def home() -> Path:

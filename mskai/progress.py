@@ -47,3 +47,16 @@ class Stopwatch:
             spent[stage] = spent.get(stage, 0) + end - start
         spent["total"] = sum(spent.values())
         return {stage: round(seconds, 3) for stage, seconds in spent.items()}
+
+
+class TimeLeft:
+    """Seconds until a stage ends, from its pace so far. None until there is a pace."""
+
+    def __init__(self) -> None:
+        self._first = ("", 0.0, 0.0)
+
+    def __call__(self, stage: str, fraction: float) -> float | None:
+        if stage != self._first[0] or fraction < self._first[1]:
+            self._first = stage, fraction, time.monotonic()
+        done, spent = fraction - self._first[1], time.monotonic() - self._first[2]
+        return (1 - fraction) * spent / done if done > 0 and spent > 0.5 else None

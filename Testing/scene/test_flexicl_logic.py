@@ -85,7 +85,7 @@ def test_propagate_save_reopen_correct_and_propagate_again(headless, logic, swee
 def test_the_result_follows_the_browser_with_stable_segment_ids(headless, logic, sweep_phantom):
     images = add_sequence(headless.scene, np.stack([sweep_phantom.sweep.frames] * 3, axis=-1))
     drawn = draw(images, sweep_phantom, [4, 18])
-    logic.mark_empty(drawn, 23)
+    logic.mark_empty(images, drawn, 23)
     result = logic.propagate(proxy_of(images), proxy_of(drawn), QUICK)
     for frame in (18, 23, 4):
         browser_of(images).SetSelectedItemNumber(frame)

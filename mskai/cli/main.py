@@ -24,6 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"mskai: {error}", file=sys.stderr)
         return REFUSED
+    except ModuleNotFoundError as error:
+        print(f"mskai: this needs the package {error.name}. Install mskai with its extra 'all'.", file=sys.stderr)
+        return REFUSED
     except KeyboardInterrupt:
         print("mskai: stopped.", file=sys.stderr)
         return INTERRUPTED

@@ -27,6 +27,17 @@ def stamped(masks: Segmentation, annotated: Collection[int]) -> Segmentation:
     return dataclasses.replace(masks, segments=tuple(segments))
 
 
+def marked_as_users(masks: Segmentation, frames: Collection[int]) -> Segmentation:
+    """`masks` with these frames marked as annotations too, which is how an empty one is saved."""
+    segments = (
+        _tagged(
+            one, (USERS if frame in frames else word for frame, word in enumerate(_words(one, masks.layers.shape[1])))
+        )
+        for one in masks.segments
+    )
+    return dataclasses.replace(masks, segments=tuple(segments))
+
+
 def annotated_frames(masks: Segmentation) -> list[int]:
     """The frames on which the user drew, corrected or erased something."""
     frames = set()

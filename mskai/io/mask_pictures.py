@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,19 @@ def read_mask_pictures(path: Path, sweep: Sweep) -> tuple[Segmentation, list[int
             colour = (label >> 16 & 255) / 255, (label >> 8 & 255) / 255, (label & 255) / 255
             segments[number] = dataclasses.replace(segments[number], colour=colour)
     return Segmentation(layers, tuple(segments), sweep.geometry), list(pictures)
+
+
+def write_mask_pictures(folder: Path, masks: Segmentation, frames: Iterable[int]) -> None:
+    """A PNG for each frame, named by its number. Its palette shows the segments' colours, and its indices are their
+    values. Segments that overlap others go into further pictures."""
+    palette = np.zeros((256, 3), np.uint8)
+    for segment in masks.segments:
+        palette[segment.value] = np.multiply(segment.colour, 255)
+    for frame in frames:
+        for layer, labels in enumerate(masks.layers[:, frame]):
+            picture = Image.fromarray(labels)
+            picture.putpalette(palette.tobytes())
+            picture.save(folder / (f"layer{layer}-" * (layer > 0) + f"{frame:04}.png"), compress_level=3)
 
 
 def _frame_of(mask: Path, sweep: Sweep) -> int:

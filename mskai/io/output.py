@@ -2,7 +2,8 @@
 
 import json
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,11 +14,16 @@ from mskai.errors import InputError
 REPORT = "report.json"
 
 
+class OutputExistsError(InputError):
+    """Earlier results are in the way."""
+
+
 class OutputFolder:
     """Checks the folder on construction, before the work, and touches it only in `staging`, after the work."""
 
     def __init__(self, path: Path, overwrite: bool) -> None:
         self.path, self._overwrite = path, overwrite
+        self._stage = path / f".unfinished-{secrets.token_hex(4)}"
         existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
         if not existing.is_dir() or not os.access(existing, os.W_OK):
             raise InputError(f"{existing} is not a folder that can be written to. Choose another output folder.")
@@ -34,15 +40,19 @@ class OutputFolder:
     def staging(self) -> Iterator[Path]:
         """A hidden folder to write to. Its files move into place only when all are complete."""
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=self.path) as stage:
-                yield Path(stage)
-                self._publish(Path(stage))
+            self._stage.mkdir(parents=True)
+            yield self._stage
+            self._publish(self._stage)
         except OSError as error:
             raise InputError(
                 f"The results cannot be written to {self.path} ({error.strerror or error}). "
                 "Make room there, or choose another output folder."
             ) from error
+        finally:
+            self.discard_unfinished()
+
+    def discard_unfinished(self) -> None:
+        shutil.rmtree(self._stage, ignore_errors=True)
 
     def _publish(self, stage: Path) -> None:
         names = sorted((file.name for file in stage.iterdir()), key=lambda name: name == REPORT)
@@ -57,4 +67,4 @@ class OutputFolder:
     def _protect(self, names: list[str]) -> None:
         taken = [name for name in names if (self.path / name).exists()]
         if taken and not self._overwrite:
-            raise InputError(f"{self.path} already holds {taken[0]}. Add --overwrite, or choose another folder.")
+            raise OutputExistsError(f"{self.path} already holds {taken[0]}. Add --overwrite, or choose another folder.")

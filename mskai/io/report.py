@@ -20,21 +20,22 @@ class Reportable(Protocol):
     def summary(self) -> dict[str, Any]: ...
 
 
-def write_report(folder: Path, method: str, settings: Settings, result: Reportable, timings: dict[str, float]) -> None:
+def write_facts(folder: Path, method: str, facts: dict[str, Any]) -> None:
     """Write it last, since it lists the other files in `folder`."""
-    report = {
-        "format_version": FORMAT_VERSION,
-        "software": f"mskai {__version__}",
-        "notice": NOTICE,
-        "method": method,
+    header = {"format_version": FORMAT_VERSION, "software": f"mskai {__version__}", "notice": NOTICE, "method": method}
+    report = header | facts | {"files": sorted(file.name for file in folder.iterdir())}
+    (folder / REPORT).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def write_report(folder: Path, method: str, settings: Settings, result: Reportable, timings: dict[str, float]) -> None:
+    facts = {
         "settings": {name: value for name, value in dataclasses.asdict(settings).items() if name != "model"},
         "model": None,
         "device": result.device,
         "timings": timings,
         "warnings": result.warnings,
-        "files": sorted(file.name for file in folder.iterdir()),
-    } | result.summary()
-    (folder / REPORT).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    }
+    write_facts(folder, method, facts | result.summary())
 
 
 def write_evaluation(

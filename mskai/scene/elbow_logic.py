@@ -82,7 +82,8 @@ class ElbowCTReconstructionLogic(Logic):
             "points": _points(points, ct if follows else None) if points else None,
             "settings": settings,
         }
-        return self.worker.submit("mskai.elbow.method:reconstruct", arguments, finish)
+        extra = "sam" if settings and settings.engine == "sam" else "elbow"
+        return self.submit(extra, "mskai.elbow.method:reconstruct", arguments, finish)
 
     def start_rebuild(
         self, bones: slicer.vtkMRMLSegmentationNode, settings: ElbowSettings | None = None
@@ -92,7 +93,7 @@ class ElbowCTReconstructionLogic(Logic):
             "labels": labels if follows else in_world(labels, bones, True),
             "settings": settings or ElbowSettings(),
         }
-        return self.worker.submit(BUILD_MODELS, arguments, lambda result: self._add_models(bones, result, follows))
+        return self.submit("elbow", BUILD_MODELS, arguments, lambda result: self._add_models(bones, result, follows))
 
     def start_export(
         self,
@@ -110,9 +111,17 @@ class ElbowCTReconstructionLogic(Logic):
                 write_report(folder, "elbow", used, result, {})
             return output.path
 
-        return self.worker.submit(
-            BUILD_MODELS, {"labels": in_world(self.labels(bones), bones, True), "settings": used}, finish
+        return self.submit(
+            "elbow", BUILD_MODELS, {"labels": in_world(self.labels(bones), bones, True), "settings": used}, finish
         )
+
+    def new_points(self, ct: slicer.vtkMRMLScalarVolumeNode) -> slicer.vtkMRMLMarkupsFiducialNode:
+        """A point for each bone, not yet placed."""
+        points = add_result("vtkMRMLMarkupsFiducialNode", f"{ct.GetName()} points", ct)
+        for bone in LONG_BONES:
+            points.UnsetNthControlPointPosition(points.AddControlPoint([0, 0, 0], bone.key))
+        points.SetFixedNumberOfControlPoints(True)
+        return points
 
     def labels(self, bones: slicer.vtkMRMLSegmentationNode) -> Volume:
         """The segments as values of `Bone`, in the node's own coordinates."""

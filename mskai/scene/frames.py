@@ -1,6 +1,6 @@
 """A sweep in the scene, which is either a volume whose slices are frames or a sequence of images."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Protocol
 
 import numpy as np
@@ -8,12 +8,15 @@ import slicer
 
 from mskai.errors import InputError
 from mskai.flexicl.provenance import join_frames, split_by_frame
-from mskai.scene.results import add_result
-from mskai.scene.segmentations import fill_segmentation, mask_of, segments_of
+from mskai.progress import Progress, silent, tracked
+from mskai.scene.results import add_result, scene_of
+from mskai.scene.segmentations import erase_slice, fill_segmentation, mask_of, segments_of
 from mskai.scene.sequences import ensure_browser, holder_of, proxy_of
 from mskai.scene.volumes import geometry_of, transform_between, voxels_of
 from mskai.segmentation import Segment, Segmentation, layered
 from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
+
+READING = "Reading the masks"
 
 
 class Frames(Protocol):
@@ -23,9 +26,14 @@ class Frames(Protocol):
 
     def sweep(self) -> Sweep: ...
 
-    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation: ...
+    def read_masks(
+        self, segmentation: slicer.vtkMRMLNode, progress: Progress = silent, among: Collection[int] | None = None
+    ) -> Segmentation:
+        """Frames that are not `among` those asked for may be left empty."""
 
-    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
+    def erase(self, segmentation: slicer.vtkMRMLNode, frame: int) -> None: ...
+
+    def add_masks(self, masks: Segmentation, name: str, progress: Progress = silent) -> slicer.vtkMRMLNode:
         """Add a segmentation, or a sequence of them, that is in step with the frames."""
 
 
@@ -47,17 +55,26 @@ class VolumeFrames:
         check_size(*voxels.shape[:3])
         return Sweep(eight_bit_frames(voxels).copy(), geometry, is_volume=has_real_spacing(geometry))
 
-    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation:
+    def read_masks(
+        self, segmentation: slicer.vtkMRMLNode, progress: Progress = silent, among: Collection[int] | None = None
+    ) -> Segmentation:
         if not segmentation.IsA("vtkMRMLSegmentationNode"):
             raise InputError(
                 f"{segmentation.GetName()} is not a segmentation. Choose one that was drawn on the volume."
             )
         grid = voxels_of(self.node).shape[:3], geometry_of(self.node)
         to_grid = transform_between(segmentation, self.node)
-        masks = ((segment, mask_of(segmentation, segment.id, *grid, to_grid)) for segment in segments_of(segmentation))
+        masks = (
+            (segment, mask_of(segmentation, segment.id, *grid, to_grid))
+            for segment in tracked(segments_of(segmentation), READING, progress)
+        )
         return layered(masks, *grid)
 
-    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
+    def erase(self, segmentation: slicer.vtkMRMLNode, frame: int) -> None:
+        shape, geometry = voxels_of(self.node).shape[:3], geometry_of(self.node)
+        erase_slice(segmentation, frame, shape, geometry, transform_between(self.node, segmentation))
+
+    def add_masks(self, masks: Segmentation, name: str, progress: Progress = silent) -> slicer.vtkMRMLNode:
         node = add_result("vtkMRMLSegmentationNode", name, self.node)
         node.SetReferenceImageGeometryParameterFromVolumeNode(self.node)
         fill_segmentation(node, masks)
@@ -84,21 +101,36 @@ class SequenceFrames:
         check_size(len(self), *size)
         return Sweep(eight_bit_frames([voxels_of(image)[0] for image in self._images]), geometry_of(self._images[0]))
 
-    def read_masks(self, segmentation: slicer.vtkMRMLNode) -> Segmentation:
+    def read_masks(
+        self, segmentation: slicer.vtkMRMLNode, progress: Progress = silent, among: Collection[int] | None = None
+    ) -> Segmentation:
         shape = (len(self), *voxels_of(self._images[0]).shape[1:3])
-        return layered(self._masks(holder_of(segmentation), shape), shape, geometry_of(self._images[0]))
+        return layered(
+            self._masks(holder_of(segmentation), shape, progress, among), shape, geometry_of(self._images[0])
+        )
 
-    def add_masks(self, masks: Segmentation, name: str) -> slicer.vtkMRMLNode:
-        browser = ensure_browser(self.node)
-        proxy = add_result("vtkMRMLSegmentationNode", name, browser.GetProxyNode(self.node))
-        sequence = self.node.GetScene().AddNewNodeByClass("vtkMRMLSequenceNode", proxy.GetName())
+    def erase(self, segmentation: slicer.vtkMRMLNode, frame: int) -> None:
+        sequence = holder_of(segmentation)
+        shown = proxy_of(sequence) if frame == self.current else None
+        for node in filter(None, (sequence.GetDataNodeAtValue(self.node.GetNthIndexValue(frame)), shown)):
+            for segment_id in node.GetSegmentation().GetSegmentIDs():
+                node.GetSegmentation().ClearSegment(segment_id)
+
+    def add_masks(self, masks: Segmentation, name: str, progress: Progress = silent) -> slicer.vtkMRMLNode:
+        sequence = slicer.vtkMRMLSequenceNode()
         sequence.CopySequenceIndex(self.node)
         # Every frame gets an item with every segment, or Slicer would fill the gaps with copies.
         by_frame = zip(*(split_by_frame(segment, len(self)) for segment in masks.segments), strict=True)
-        for frame, (image, segments) in enumerate(zip(self._images, by_frame, strict=True)):
+        for frame, (image, segments) in enumerate(
+            zip(tracked(self._images, "Adding the masks", progress), by_frame, strict=True)
+        ):
             item = slicer.vtkMRMLSegmentationNode()
             fill_segmentation(item, Segmentation(masks.layers[:, [frame]], segments, geometry_of(image)))
             sequence.SetDataNodeAtValue(item, self.node.GetNthIndexValue(frame))
+        scene, browser = scene_of(self.node), ensure_browser(self.node)
+        proxy = add_result("vtkMRMLSegmentationNode", name, browser.GetProxyNode(self.node))
+        sequence.SetName(proxy.GetName())
+        scene.AddNode(sequence)
         proxy.CopyContent(sequence.GetNthDataNode(max(self.current, 0)))
         browser.AddProxyNode(proxy, sequence, False)
         browser.SetSaveChanges(sequence, True)
@@ -111,7 +143,9 @@ class SequenceFrames:
         shown = browser.GetMasterSequenceNode().GetNthIndexValue(max(browser.GetSelectedItemNumber(), 0))
         return self.node.GetItemNumberFromIndexValue(shown, False)
 
-    def _masks(self, sequence: slicer.vtkMRMLNode, shape: tuple[int, ...]) -> Iterator[tuple[Segment, np.ndarray]]:
+    def _masks(
+        self, sequence: slicer.vtkMRMLNode, shape: tuple[int, ...], progress: Progress, among: Collection[int] | None
+    ) -> Iterator[tuple[Segment, np.ndarray]]:
         if not sequence.IsA("vtkMRMLSequenceNode") or sequence.GetDataNodeClassName() != "vtkMRMLSegmentationNode":
             raise InputError(
                 f"{sequence.GetName()} does not follow the frames. Draw the masks in a segmentation sequence."
@@ -120,7 +154,8 @@ class SequenceFrames:
         to_grid = transform_between(*proxies) if all(proxies) else None
         for appearances in self._appearances(sequence):
             mask = np.zeros(shape, bool)
-            for frame, (item, segment) in appearances.items():
+            wanted = {frame: one for frame, one in appearances.items() if among is None or frame in among}
+            for frame, (item, segment) in tracked(wanted.items(), READING, progress):
                 mask[frame] = mask_of(item, segment.id, (1, *shape[1:]), geometry_of(self._images[frame]), to_grid)[0]
             yield join_frames({frame: one for frame, (_, one) in appearances.items()}, len(self)), mask
 

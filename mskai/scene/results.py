@@ -8,6 +8,7 @@ import slicer
 from mskai.errors import Cancelled
 
 RECORD_VERSION = 1
+SOURCE = "MSKAI.source"
 
 
 def scene_of(source: slicer.vtkMRMLNode) -> slicer.vtkMRMLScene:
@@ -23,12 +24,22 @@ def add_result(class_name: str, name: str, source: slicer.vtkMRMLNode, follows: 
     scene = scene_of(source)
     node = scene.AddNewNodeByClass(class_name, scene.GenerateUniqueName(name))
     node.SetAndObserveTransformNodeID(source.GetTransformNodeID() if follows else None)
+    node.SetNodeReferenceID(SOURCE, source.GetID())
     node.CreateDefaultDisplayNodes()
     hierarchy = scene.GetSubjectHierarchyNode()
     parent = hierarchy.GetItemByDataNode(source) or hierarchy.CreateItem(hierarchy.GetSceneItemID(), source)
     item = hierarchy.GetItemByDataNode(node) or hierarchy.CreateItem(parent, node)
     hierarchy.SetItemParent(item, parent)
     return node
+
+
+def nodes_of(scene: slicer.vtkMRMLScene, class_name: str) -> list[slicer.vtkMRMLNode]:
+    return [scene.GetNthNodeByClass(number, class_name) for number in range(scene.GetNumberOfNodesByClass(class_name))]
+
+
+def latest_result(source: slicer.vtkMRMLNode | None, class_name: str) -> slicer.vtkMRMLNode | None:
+    nodes = nodes_of(source.GetScene(), class_name) if source else []
+    return next((node for node in reversed(nodes) if node.GetNodeReference(SOURCE) is source), None)
 
 
 def referenced(node: slicer.vtkMRMLNode, role: str) -> list[slicer.vtkMRMLNode]:

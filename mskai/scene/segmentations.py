@@ -68,6 +68,22 @@ def merged_labels(node: slicer.vtkMRMLSegmentationNode, values: dict[str, int]) 
     return Volume(np.pad(array_of(merged).astype(np.uint8), margin), Geometry(geometry.steps, corner))
 
 
+def erase_slice(
+    node: slicer.vtkMRMLSegmentationNode,
+    index: int,
+    shape: tuple[int, ...],
+    geometry: Geometry,
+    to_node: vtk.vtkAbstractTransform | None,
+) -> None:
+    """Clear one slice of an image's grid in every segment."""
+    blank, logic = _grid(shape, geometry), slicer.vtkSlicerSegmentationsModuleLogic
+    fill_image(blank, np.zeros((1, *shape[1:]), np.uint8), (index, 0, 0))
+    if to_node:
+        slicer.vtkOrientedImageDataResample.TransformOrientedImage(blank, to_node)
+    for segment_id in node.GetSegmentation().GetSegmentIDs():
+        logic.SetBinaryLabelmapToSegment(blank, node, segment_id, logic.MODE_MERGE_MIN, blank.GetExtent())
+
+
 def fill_segmentation(node: slicer.vtkMRMLSegmentationNode, masks: Segmentation) -> None:
     """Add the segments, with their IDs, to a node that has none."""
     shape = masks.layers.shape[1:]

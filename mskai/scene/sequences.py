@@ -2,6 +2,8 @@
 
 import slicer
 
+from mskai.scene.results import nodes_of
+
 
 def holder_of(node: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode:
     """The sequence that a proxy node shows, or else the node itself."""
@@ -33,5 +35,4 @@ def ensure_browser(sequence: slicer.vtkMRMLSequenceNode) -> slicer.vtkMRMLSequen
 
 
 def _browsers(node: slicer.vtkMRMLNode) -> list[slicer.vtkMRMLSequenceBrowserNode]:
-    scene, kind = node.GetScene(), "vtkMRMLSequenceBrowserNode"
-    return [scene.GetNthNodeByClass(number, kind) for number in range(scene.GetNumberOfNodesByClass(kind))]
+    return nodes_of(node.GetScene(), "vtkMRMLSequenceBrowserNode")

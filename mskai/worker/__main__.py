@@ -45,6 +45,8 @@ def _answer(call: Call, replies: IO[bytes]) -> Returned | Raised:
         return Returned(pkgutil.resolve_name(call.function)(**call.arguments, progress=progress))
     except InputError as error:
         return Raised(error)
+    except ModuleNotFoundError as error:
+        return Raised(InputError(f"The worker's Python lacks {error.name}. Install it, or repair the packages."))
     except MemoryError:
         return Raised(WorkerError("The computer ran out of memory. Close other programs, or crop the input."))
     except Exception as error:

@@ -3,63 +3,62 @@
 import contextlib
 import os
 import queue
-import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import IO, Any, Generic, TypeVar
 
 from mskai.errors import Cancelled, InputError
+from mskai.places import CHECKOUT
 from mskai.progress import Progress, silent
 from mskai.worker.messages import Call, Raised, Returned, Step, WorkerError, receive, send
+from mskai.worker.processes import Process, end, start
 
 Result = TypeVar("Result")
-
-PACKAGE_PARENT = Path(__file__).parents[2]
-# Slicer points these at its own Python and libraries, which would break any other interpreter.
-HOST_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
 class Worker:
     """One process, started on first use and kept warm. It runs one job at a time."""
 
-    def __init__(self, python: str = sys.executable) -> None:
-        self._python = python
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        self.python = sys.executable
+        self._environment = environment
+        self._process: Process | None = None
         self._job: Job[Any] | None = None
 
-    def submit(self, function: str, arguments: dict[str, Any], finish: Callable[[Any], Result]) -> "Job[Result]":
-        """Call `function` ("module:name") in the worker. `finish` gets its value on the thread that polls the job."""
+    def submit(
+        self,
+        function: str,
+        arguments: dict[str, Any],
+        finish: Callable[[Any], Result],
+        tidy: Callable[[], None] | None = None,
+    ) -> "Job[Result]":
+        """Call `function` ("module:name") in the worker. `finish` gets its value on the thread that polls the job.
+        `tidy` removes what the call leaves behind if its process is killed."""
         if self._job and self._job.running:
             raise InputError("Another run is in progress. Wait for it, or cancel it.")
-        if self._process is None or self._process.poll() is not None:
+        command = [self.python, "-P", "-m", "mskai.worker"]
+        if self._process is None or self._process.poll() is not None or self._process.args != command:
             self.stop()
-            self._process = self._start()
-        self._job = job = Job(self._process, Call(function, arguments), finish)
+            self._process = start(command, {**self._environment, "PYTHONPATH": str(CHECKOUT), "PYTHONHOME": ""})
+        self._job = job = Job(self._process, Call(function, arguments), finish, tidy)
         return job
 
     def stop(self) -> None:
+        if self._job:
+            self._job.cancel()
         if self._process:
-            _end(self._process)
+            end(self._process)
             self._process = None
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        environment = {name: value for name, value in os.environ.items() if name not in HOST_VARIABLES}
-        return subprocess.Popen(
-            [self._python, "-P", "-m", "mskai.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment | {"PYTHONPATH": str(PACKAGE_PARENT)},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
 
 
 class Job(Generic[Result]):
-    def __init__(self, process: subprocess.Popen[bytes], call: Call, finish: Callable[[Any], Result]) -> None:
+    def __init__(
+        self, process: Process, call: Call, finish: Callable[[Any], Result], tidy: Callable[[], None] | None
+    ) -> None:
         self.running = True
         self.result: Result
-        self._process, self._finish, self._cancelled = process, finish, False
+        self._process, self._finish, self._tidy, self._cancelled = process, finish, tidy, False
         self._messages: queue.SimpleQueue[Step | Returned | Raised] = queue.SimpleQueue()
         threading.Thread(target=self._converse, args=(call, process.stdin, process.stdout), daemon=True).start()
 
@@ -90,7 +89,7 @@ class Job(Generic[Result]):
         """End the process, which is the one way to stop native code at once. A finished job is left alone."""
         if self.running:
             self.running, self._cancelled = False, True
-            _end(self._process)
+            self._end()
 
     def _converse(self, call: Call, requests: IO[bytes], replies: IO[bytes]) -> None:
         answer = None
@@ -101,15 +100,12 @@ class Job(Generic[Result]):
                     self._messages.put(answer)
         finally:
             if not isinstance(answer, Returned | Raised):
-                _end(self._process)
+                self._end()
                 cause = f"The worker stopped unexpectedly (exit code {self._process.returncode})."
                 answer = Raised(WorkerError(f"{cause} It may have run out of memory. Close other programs and retry."))
             self._messages.put(answer)
 
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.wait()
-    for pipe in filter(None, (process.stdin, process.stdout)):
-        with contextlib.suppress(OSError):
-            pipe.close()
+    def _end(self) -> None:
+        end(self._process)
+        if self._tidy:
+            self._tidy()

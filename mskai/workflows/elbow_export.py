@@ -7,11 +7,12 @@ from mskai.elbow.result import Reconstruction
 from mskai.io.markups import write_markup
 from mskai.io.meshes import write_mesh
 
+FORMATS = ("stl", "obj", "ply")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
     formats: tuple[str, ...] = ("stl",)
-    """Any of stl, obj and ply."""
     fragments: bool = False
     """Also a file for each piece of a bone that has several, numbered from the largest."""
     confirmed_side: str = ""

@@ -9,16 +9,19 @@ from mskai.errors import InputError
 from mskai.flexicl.fast.memory import Memory
 from mskai.flexicl.method import propagate
 from mskai.flexicl.preview import preview
+from mskai.flexicl.provenance import annotated_frames, marked_as_users
 from mskai.flexicl.result import Propagation
 from mskai.flexicl.settings import FlexICLSettings
+from mskai.io.mask_pictures import write_mask_pictures
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture
-from mskai.io.report import write_report
+from mskai.io.report import write_facts, write_report
 from mskai.io.seg_nrrd import write_segmentation
 from mskai.io.sweep_masks import read_sweep_masks
 from mskai.io.sweeps import read_sweep
 from mskai.metrics import dice
-from mskai.progress import Progress, Stopwatch, silent
+from mskai.progress import Progress, Stopwatch, silent, tracked
+from mskai.segmentation import Segmentation
 from mskai.sweep import Sweep
 
 MEMORY = "reuse.npz"
@@ -45,6 +48,20 @@ def run_on_files(
     result = propagate(sweep, masks, [*annotated, *empty], settings, earlier, stopwatch)
     _write(output, sweep, result, settings, stopwatch)
     return result
+
+
+def export_masks(
+    masks: Segmentation, empty: Sequence[int], output: OutputFolder, as_pictures: bool, progress: Progress = silent
+) -> Path:
+    annotated = sorted({*annotated_frames(masks), *empty})
+    with output.staging() as folder:
+        if as_pictures:
+            write_mask_pictures(folder, masks, tracked(range(masks.layers.shape[1]), "Writing", progress))
+        else:
+            write_segmentation(folder / "masks.seg.nrrd", marked_as_users(masks, empty))
+        segments = [{"name": one.name, "value": one.value, "layer": one.layer} for one in masks.segments]
+        write_facts(folder, "flexicl", {"annotated_frames": annotated, "segments": segments})
+    return output.path
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

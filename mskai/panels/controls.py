@@ -1,0 +1,63 @@
+"""The small controls that all panels are made of."""
+
+from collections.abc import Callable
+
+import ctk
+import qt
+
+
+def section(layout: qt.QLayout, title: str, folded: bool = False) -> qt.QFormLayout:
+    box = ctk.ctkCollapsibleButton()
+    box.text, box.collapsed = title, folded
+    layout.addWidget(box)
+    return qt.QFormLayout(box)
+
+
+def text_label(text: str = "") -> qt.QLabel:
+    """Names of nodes and files reach it, so it never takes them for markup."""
+    label = qt.QLabel(text)
+    label.textFormat, label.wordWrap = qt.Qt.PlainText, True
+    label.textInteractionFlags = qt.Qt.TextSelectableByMouse
+    return label
+
+
+def show_text(label: qt.QLabel, *lines: str) -> None:
+    label.text = "\n".join(filter(None, lines))
+    label.visible = bool(label.text)
+
+
+def button(text: str, action: Callable[[], object]) -> qt.QPushButton:
+    pushed = qt.QPushButton(text)
+    pushed.connect("clicked()", lambda: action())
+    return pushed
+
+
+def side_by_side(*widgets: qt.QWidget) -> qt.QHBoxLayout:
+    layout = qt.QHBoxLayout()
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
+
+
+def path_edit(folders: bool = True) -> ctk.ctkPathLineEdit:
+    edit = ctk.ctkPathLineEdit()
+    edit.filters = ctk.ctkPathLineEdit.Dirs if folders else ctk.ctkPathLineEdit.Files
+    edit.showHistoryButton, edit.sizeAdjustPolicy = False, ctk.ctkPathLineEdit.AdjustToMinimumContentsLength
+    return edit
+
+
+class Action:
+    """A button that says what is missing while it is disabled."""
+
+    def __init__(
+        self, form: qt.QFormLayout, text: str, action: Callable[[], object], missing: Callable[[], str]
+    ) -> None:
+        self.button, self.hint, self._missing = button(text, action), text_label(), missing
+        self.hint.enabled = False
+        form.addRow(self.button)
+        form.addRow(self.hint)
+
+    def refresh(self, busy: str) -> None:
+        missing = self._missing()
+        self.button.enabled, self.button.toolTip = not (busy or missing), busy or missing
+        show_text(self.hint, missing)

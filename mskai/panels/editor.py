@@ -1,0 +1,39 @@
+"""Slicer's Segment Editor, embedded, on nodes that the panel chooses."""
+
+import qt
+import slicer
+
+EFFECTS = ("Paint", "Draw", "Erase", "Scissors", "Level tracing", "Smoothing", "Islands")
+
+
+class Editor:
+    def __init__(self, form: qt.QFormLayout, name: str) -> None:
+        self._name = name
+        self.widget = widget = slicer.qMRMLSegmentEditorWidget()
+        widget.segmentationNodeSelectorVisible = widget.sourceVolumeNodeSelectorVisible = False
+        widget.switchToSegmentationsButtonVisible = widget.unorderedEffectsVisible = False
+        widget.autoShowSourceVolumeNode = False
+        widget.setEffectNameOrder(list(EFFECTS))
+        widget.setMaximumNumberOfUndoStates(10)
+        widget.setMRMLScene(slicer.mrmlScene)
+        form.addRow(widget)
+
+    def edit(self, segmentation: slicer.vtkMRMLNode | None, images: slicer.vtkMRMLNode | None, allowed: bool) -> None:
+        settings = slicer.mrmlScene.GetSingletonNode(self._name, "vtkMRMLSegmentEditorNode")
+        if settings is None:
+            settings = slicer.vtkMRMLSegmentEditorNode()
+            settings.SetSingletonTag(self._name)
+            slicer.mrmlScene.AddNode(settings)
+        if self.widget.mrmlSegmentEditorNode() is not settings:
+            self.widget.setMRMLSegmentEditorNode(settings)
+        if self.widget.segmentationNode() is not segmentation:
+            self.widget.setSegmentationNode(segmentation)
+        if segmentation and self.widget.sourceVolumeNode() is not images:
+            self.widget.setSourceVolumeNode(images)
+        self.widget.visible, self.widget.enabled = bool(segmentation), allowed
+        if not allowed:
+            self.put_down()
+
+    def put_down(self) -> None:
+        """A brush would go on painting in the views after the panel is left."""
+        self.widget.setActiveEffect(None)

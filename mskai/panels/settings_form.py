@@ -1,0 +1,59 @@
+"""A control for each declared setting."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import qt
+from slicer.i18n import translate
+
+from mskai.scene.state import PanelState
+from mskai.settings import Declaration, Settings
+from mskai.store.listing import model_names
+
+
+class SettingsForm:
+    def __init__(self, form: qt.QFormLayout, kind: type[Settings], state: PanelState, method: str) -> None:
+        self._kind, self._state, self._method = kind, state, method
+        self.controls: dict[str, qt.QWidget] = {}
+        for name, declared in kind.declarations():
+            control = self.controls[name] = _control(declared, partial(state.set_value, f"{kind.__name__}.{name}"))
+            control.toolTip = translate("mskai", declared.help)
+            form.addRow(translate("mskai", name.replace("_", " ").capitalize()), control)
+
+    def refresh(self) -> None:
+        for name, declared in self._kind.declarations():
+            control, value = self.controls[name], self._state.value(f"{self._kind.__name__}.{name}", declared.default)
+            if control.hasFocus() and not declared.choices:  # the user is typing
+                continue
+            control.blockSignals(True)
+            if name == "model":
+                control.clear()
+                control.addItems(["", *model_names(self._method)])
+            if isinstance(value, bool):
+                control.checked = value
+            elif isinstance(value, str):
+                control.currentText = value
+            else:
+                control.value = value
+            control.blockSignals(False)
+
+
+def _control(declared: Declaration, changed: Callable[[Any], None]) -> qt.QWidget:
+    if isinstance(declared.default, bool):
+        control, signal = qt.QCheckBox(), "toggled(bool)"
+    elif isinstance(declared.default, str):
+        control, signal = qt.QComboBox(), "currentTextChanged(QString)"
+        control.addItems(list(declared.choices))
+        control.editable = not declared.choices
+    else:
+        is_whole = isinstance(declared.default, int)
+        control, signal = (
+            (qt.QSpinBox(), "valueChanged(int)") if is_whole else (qt.QDoubleSpinBox(), "valueChanged(double)")
+        )
+        if not is_whole:
+            control.decimals, control.singleStep = 3, 0.05
+        control.setRange(*declared.limits or (0, 1e6))
+        control.suffix = f" {translate('mskai', declared.unit)}".rstrip()
+    control.connect(signal, lambda value: changed(value))
+    return control

@@ -1,0 +1,40 @@
+"""A panel's choices, kept in the scene so that they are saved and closed with it."""
+
+import json
+from typing import Any, TypeVar
+
+import slicer
+
+from mskai.settings import Settings
+
+MethodSettings = TypeVar("MethodSettings", bound=Settings)
+
+
+class PanelState:
+    def __init__(self, module: str, scene: slicer.vtkMRMLScene) -> None:
+        self._module, self._scene = module, scene
+
+    def node(self, role: str) -> slicer.vtkMRMLNode | None:
+        return self.parameters.GetNodeReference(role)
+
+    def set_node(self, role: str, node: slicer.vtkMRMLNode | None) -> None:
+        self.parameters.SetNodeReferenceID(role, node.GetID() if node else None)
+
+    def value(self, name: str, default: Any = "") -> Any:
+        return json.loads(text) if (text := self.parameters.GetParameter(name)) else default
+
+    def set_value(self, name: str, value: Any) -> None:
+        self.parameters.SetParameter(name, json.dumps(value))
+
+    def settings(self, kind: type[MethodSettings]) -> MethodSettings:
+        return kind(**{name: self.value(f"{kind.__name__}.{name}", one.default) for name, one in kind.declarations()})
+
+    @property
+    def parameters(self) -> slicer.vtkMRMLScriptedModuleNode:
+        node = self._scene.GetSingletonNode(self._module, "vtkMRMLScriptedModuleNode")
+        if node is None:
+            node = slicer.vtkMRMLScriptedModuleNode()
+            node.SetSingletonTag(self._module)
+            node.SetAttribute("ModuleName", self._module)
+            self._scene.AddNode(node)
+        return node
