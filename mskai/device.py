@@ -48,5 +48,7 @@ def has_bfloat16(device: str) -> bool:
     return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
-def reduced_precision(device: str) -> torch.autocast:
-    return torch.autocast("cuda" if device.startswith("cuda") else "cpu", torch.bfloat16, enabled=has_bfloat16(device))
+def reduced_precision(device: str, wanted: bool = True) -> torch.autocast:
+    return torch.autocast(
+        "cuda" if device.startswith("cuda") else "cpu", torch.bfloat16, enabled=wanted and has_bfloat16(device)
+    )

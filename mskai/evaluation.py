@@ -37,6 +37,10 @@ def mean_figure(values: Sequence[float], patients: Sequence[str]) -> Figure:
     return bootstrapped(lambda cases: float(np.asarray(values)[cases].mean()), patients)
 
 
+def median_figure(values: Sequence[float], patients: Sequence[str]) -> Figure:
+    return bootstrapped(lambda cases: float(np.median(np.asarray(values)[cases])), patients)
+
+
 @dataclass(frozen=True)
 class Evaluation:
     figures: dict[str, Figure]

@@ -19,3 +19,11 @@ def folds_by_patient(patients: Sequence[str], count: int, seed: int, classes: Se
     shuffled = np.random.default_rng(seed).permutation(list(class_of)).tolist()
     fold_of = {patient: turn % count for turn, patient in enumerate(sorted(shuffled, key=lambda one: class_of[one]))}
     return np.array([fold_of[patient] for patient in patients])
+
+
+def held_out(patients: Sequence[str], share: float, seed: int, classes: Sequence[int] = ()) -> np.ndarray:
+    """Which cases to keep from training. With too few patients to spare one, there are none."""
+    count = len(set(patients))
+    spared = min(int(share * count + 0.5), count - 1)
+    turns = folds_by_patient(patients, count, seed, classes)
+    return np.isin(turns, ((np.arange(spared) + 0.5) * count / max(spared, 1)).astype(int))

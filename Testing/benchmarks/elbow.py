@@ -11,12 +11,13 @@ from mskai.elbow.evaluation import compare
 from mskai.elbow.method import reconstruct
 from mskai.elbow.sam.checkpoint import load_checkpoint
 from mskai.geometry import Geometry, Volume, bounding_box
+from mskai.io.itk_files import write_volume
 from mskai.io.seg_nrrd import read_segmentation
 from mskai.metrics import iou
 from mskai.progress import silent
 from Testing.benchmarks.measure import command, header, row, timed
 from Testing.support.data import DATA, SIMULATED_ELBOWS, simulated_elbow
-from Testing.support.files import slices_of, write_dicom, write_volume
+from Testing.support.files import slices_of, write_dicom
 
 STOCK_SLICES = 4  # of each scan
 

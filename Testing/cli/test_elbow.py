@@ -6,8 +6,9 @@ import SimpleITK as sitk  # noqa: N813
 import trimesh
 
 from mskai.geometry import Volume
+from mskai.io.itk_files import write_volume
 from mskai.io.seg_nrrd import write_segmentation
-from Testing.support.files import report_in, slices_of, write_dicom, write_volume
+from Testing.support.files import report_in, slices_of, write_dicom
 
 
 def test_run_writes_watertight_models_in_lps_with_their_side(mskai, elbow_phantom, tmp_path, output):

@@ -8,7 +8,8 @@ from pydicom.uid import RLELossless
 from mskai.errors import InputError
 from mskai.geometry import Geometry, Volume
 from mskai.io.ct import read_ct
-from Testing.support.files import enhanced, slices_of, write_dicom, write_volume
+from mskai.io.itk_files import write_volume
+from Testing.support.files import enhanced, slices_of, write_dicom
 
 CT = Volume(
     np.random.default_rng(0).integers(-1000, 2000, (12, 64, 48), np.int16), Geometry.axial((0.8, 0.5, 0.4), (3, -7, 90))

@@ -5,21 +5,11 @@ import json
 
 import numpy as np
 import pydicom
-import SimpleITK as sitk  # noqa: N813
 from pydicom.uid import CTImageStorage, EnhancedCTImageStorage, generate_uid
 
 
 def report_in(folder):
     return json.loads((folder / "report.json").read_text(encoding="utf-8"))
-
-
-def write_volume(path, volume):
-    image = sitk.GetImageFromArray(volume.voxels)
-    image.SetSpacing(volume.geometry.spacing[::-1].tolist())
-    image.SetDirection(volume.geometry.directions[::-1].T.ravel().tolist())
-    image.SetOrigin(volume.geometry.origin.tolist())
-    sitk.WriteImage(image, path)
-    return path
 
 
 def dataset(**tags):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
-from mskai.elbow.settings import ElbowSettings
+from mskai.cli.training import add_training
+from mskai.elbow.settings import ElbowSettings, ElbowTraining
 from mskai.laterality import SIDES
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from mskai.workflows.elbow_export import Export
 
 BONES = ("humerus", "ulna", "radius")
+DATA_LAYOUT = "A folder of CTs, each as NAME.nrrd or a DICOM folder NAME beside NAME-labels.nrrd"
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,8 +35,9 @@ def add_commands(commands: Commands) -> None:
     _add_export(parser)
     add_settings(parser, ElbowSettings, only=("smoothing",))
 
+    add_training(group, "elbow", ElbowTraining, DATA_LAYOUT)
     parser = add_command(group, "evaluate", evaluate)
-    parser.add_argument("data", type=Path, metavar="DATA", help="A folder of CTs and their true labels")
+    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_LAYOUT)
     add_output(parser, required=False)
     add_settings(parser, ElbowSettings)
 

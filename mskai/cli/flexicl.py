@@ -4,9 +4,12 @@ import argparse
 import re
 from pathlib import Path
 
-from mskai.cli.console import ConsoleProgress, warn
+from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
-from mskai.flexicl.settings import FlexICLSettings
+from mskai.cli.training import add_training
+from mskai.flexicl.settings import FlexICLSettings, FlexICLTraining
+
+DATA_LAYOUT = "A folder with SWEEP/frames and SWEEP/masks for each sweep"
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +34,14 @@ def add_commands(commands: Commands) -> None:
     reuse.add_argument("--from-scratch", action="store_true", help="Reuse nothing")
     add_settings(parser, FlexICLSettings)
 
+    add_training(group, "flexicl", FlexICLTraining, DATA_LAYOUT)
+    parser = add_command(group, "evaluate", evaluate)
+    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_LAYOUT)
+    for name, choices in (("--engines", ["fast", "vit", "unet"]), ("--protocols", ["random", "even"])):
+        parser.add_argument(name, nargs="+", choices=choices, default=choices, help="(default: all)")
+    add_output(parser, required=False)
+    add_settings(parser, FlexICLTraining, only=("device", "max_minutes", "steps", "seed", "preset", "batch"))
+
 
 def run(options: argparse.Namespace) -> None:
     """Propagate the masks to every frame"""
@@ -50,6 +61,20 @@ def run(options: argparse.Namespace) -> None:
     print(f"Masks on {len(result.confidence)} frames from {len(result.annotated)} annotated ones: {options.output}")
     if result.suggested_frame is not None:
         print(f"Most worth annotating next: frame {result.suggested_frame}, counted from 0")
+
+
+def evaluate(options: argparse.Namespace) -> None:
+    """Give each engine a twentieth of the annotated frames, and score it on the rest"""
+    from mskai.io.output import OutputFolder
+    from mskai.workflows.flexicl_data import evaluate_folder
+
+    output, settings = (
+        options.output and OutputFolder(options.output, options.overwrite),
+        settings_from(options, FlexICLTraining),
+    )
+    print_table(
+        evaluate_folder(options.data, output, options.engines, options.protocols, settings, ConsoleProgress()).table()
+    )
 
 
 def frame_numbers(text: str) -> list[int]:

@@ -44,7 +44,12 @@ def propagate(
     annotated = sorted({*annotated_frames(masks), *also_annotated})
     _check(sweep, masks, annotated)
 
-    prediction = engine.predict(sweep.frames, masks, annotated, settings, earlier, progress)
+    if settings.engine == "vit":
+        from mskai.flexicl.vit.engine import predict
+
+        prediction = predict(sweep.frames, masks, annotated, settings, progress)
+    else:
+        prediction = engine.predict(sweep.frames, masks, annotated, settings, earlier, progress)
     prediction.layers[:, annotated] = masks.layers[:, annotated]
     filled = dataclasses.replace(masks, layers=prediction.layers)
 
@@ -61,6 +66,7 @@ def propagate(
         warnings=_warnings(masks, annotated, prediction.confidence),
         device=prediction.device,
         memory=prediction.memory,
+        model=prediction.model,
     )
 
 

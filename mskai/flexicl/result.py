@@ -19,12 +19,14 @@ class Propagation:
     """By segment ID, and only where the frames are slices of a real volume."""
     warnings: list[str]
     device: str
-    memory: Memory
+    memory: Memory | None
     """Pass it to the next run on this sweep."""
+    model: dict[str, Any] | None
 
     def summary(self) -> dict[str, Any]:
         """The result's part of a report."""
         return {
+            "model": self.model,
             "frames": len(self.confidence),
             "geometry": "frames" if self.volumes_ml is None else "volume",
             "segments": [

@@ -52,3 +52,12 @@ def read_volume(path: Path) -> Volume:
             raise InputError(f"{path.name} is a picture, a colour image or a series of volumes. Give one 3D scan.")
         check_voxel_count(size)
         return Volume(read_voxels(header).reshape(size[2::-1]), itk_geometry(header))
+
+
+def write_volume(path: Path, volume: Volume) -> Path:
+    image = sitk.GetImageFromArray(volume.voxels)
+    image.SetSpacing(volume.geometry.spacing[::-1].tolist())
+    image.SetDirection(volume.geometry.directions[::-1].T.ravel().tolist())
+    image.SetOrigin(volume.geometry.origin.tolist())
+    sitk.WriteImage(image, path, useCompression=True, compressionLevel=1)
+    return path

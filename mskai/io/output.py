@@ -21,17 +21,18 @@ class OutputExistsError(InputError):
 class OutputFolder:
     """Checks the folder on construction, before the work, and touches it only in `staging`, after the work."""
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
-        self.path, self._overwrite = path, overwrite
+    def __init__(self, path: Path, overwrite: bool, last: str = REPORT) -> None:
+        """`last` is the file whose presence says that the folder is finished."""
+        self.path, self._overwrite, self._last = path, overwrite, last
         self._stage = path / f".unfinished-{secrets.token_hex(4)}"
         existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
         if not existing.is_dir() or not os.access(existing, os.W_OK):
             raise InputError(f"{existing} is not a folder that can be written to. Choose another output folder.")
-        self._protect([REPORT])
+        self._protect([last])
 
     def earlier_report(self) -> dict[str, Any]:
         with suppress(OSError, ValueError):
-            report = json.loads((self.path / REPORT).read_bytes())
+            report = json.loads((self.path / self._last).read_bytes())
             if isinstance(report, dict):
                 return report
         return {}
@@ -40,26 +41,32 @@ class OutputFolder:
     def staging(self) -> Iterator[Path]:
         """A hidden folder to write to. Its files move into place only when all are complete."""
         try:
-            self._stage.mkdir(parents=True)
-            yield self._stage
-            self._publish(self._stage)
+            with self.writing():
+                self._stage.mkdir(parents=True)
+                yield self._stage
+                self._publish(self._stage)
+        finally:
+            self.discard_unfinished()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise InputError(
                 f"The results cannot be written to {self.path} ({error.strerror or error}). "
                 "Make room there, or choose another output folder."
             ) from error
-        finally:
-            self.discard_unfinished()
 
     def discard_unfinished(self) -> None:
         shutil.rmtree(self._stage, ignore_errors=True)
 
     def _publish(self, stage: Path) -> None:
-        names = sorted((file.name for file in stage.iterdir()), key=lambda name: name == REPORT)
+        names = sorted((file.name for file in stage.iterdir()), key=lambda name: name == self._last)
         self._protect(names)
         # A folder without a report is unfinished, so the report goes first and comes back last.
         outdated = {Path(name).name for name in self.earlier_report().get("files", [])} - set(names)
-        for name in (REPORT, *outdated):
+        for name in (self._last, *outdated):
             (self.path / name).unlink(missing_ok=True)
         for name in names:
             (stage / name).replace(self.path / name)

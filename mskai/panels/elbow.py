@@ -9,20 +9,21 @@ from slicer.i18n import tr as _
 from slicer.i18n import translate
 
 from mskai.elbow.bones import LONG_BONES, Bone
-from mskai.elbow.settings import ElbowSettings
+from mskai.elbow.settings import ElbowSettings, ElbowTraining
 from mskai.elbow.side import conflict
 from mskai.laterality import SIDES
 from mskai.panels import views
 from mskai.panels.controls import button, section, show_text, side_by_side, text_label
 from mskai.panels.editor import Editor
 from mskai.panels.panel import Panel
+from mskai.panels.training import TrainingSection
 from mskai.scene.elbow_logic import ElbowCTReconstructionLogic
 from mskai.scene.results import latest_result
 from mskai.workflows.elbow_export import FORMATS, Export
 
 
 class ElbowPanel(Panel):
-    method, settings_kind = "elbow", ElbowSettings
+    settings_kind = ElbowSettings
 
     def build(self) -> None:
         self.logic = ElbowCTReconstructionLogic()
@@ -59,6 +60,13 @@ class ElbowPanel(Panel):
         form.addRow(self.fragments)
         self.export = self.add_action(form, "", self._export, self._cannot_export)
         self._confirmed_for: slicer.vtkMRMLNode | None = None
+        self.training = TrainingSection(
+            self,
+            ElbowTraining,
+            lambda folder, patient: self.logic.start_adding(self._ct, self._bones, folder, patient),
+            self._no_bones,
+            engine="sam",
+        )
 
     def update(self) -> None:
         is_editing = not self._editing.parentWidget().collapsed

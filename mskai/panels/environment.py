@@ -34,7 +34,7 @@ def add_environment_controls(form: qt.QFormLayout, panel: "Panel") -> Environmen
         edit.connect("currentPathChanged(QString)", lambda _: Sources(python.currentPath, wheels.currentPath).save())
 
     def repair() -> None:
-        panel.tasks.install(panel.method, lambda: panel.tasks.say(_("The packages are installed.")), repair=True)
+        panel.tasks.install(panel.logic.method, lambda: panel.tasks.say(_("The packages are installed.")), repair=True)
 
     def remove() -> None:
         if slicer.util.confirmOkCancelDisplay(_("Delete {folder}? Your models stay.").format(folder=private_folder())):

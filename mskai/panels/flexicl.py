@@ -4,12 +4,13 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
-from mskai.flexicl.settings import FlexICLSettings
+from mskai.flexicl.settings import FlexICLSettings, FlexICLTraining
 from mskai.panels import views
 from mskai.panels.controls import section, show_text, text_label
 from mskai.panels.editor import Editor
 from mskai.panels.panel import Panel
 from mskai.panels.strip import Strip
+from mskai.panels.training import TrainingSection
 from mskai.scene.flexicl_logic import FlexICLSegmenterLogic
 from mskai.scene.results import latest_result
 from mskai.scene.sequences import holder_of, proxy_of
@@ -19,7 +20,7 @@ RECOUNT_MS = 150
 
 
 class FlexICLPanel(Panel):
-    method, settings_kind = "flexicl", FlexICLSettings
+    settings_kind = FlexICLSettings
 
     def build(self) -> None:
         self.logic = FlexICLSegmenterLogic()
@@ -59,6 +60,15 @@ class FlexICLPanel(Panel):
             _("Export"),
             self._export,
             lambda: self._no_masks() or ("" if self.folder.currentPath else _("Choose a folder.")),
+        )
+        self.training = TrainingSection(
+            self,
+            FlexICLTraining,
+            lambda folder, patient: self.logic.start_adding(
+                self._sweep, self._masks, folder, patient, self.tasks.progress
+            ),
+            self._no_annotation,
+            engine="vit",
         )
 
     def update(self) -> None:

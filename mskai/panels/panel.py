@@ -24,7 +24,7 @@ from mskai.settings import Settings
 class Panel:
     """A subclass adds its controls in `build`, and brings them up to date in `update`."""
 
-    method: str
+    logic: Any
     settings_kind: type[Settings]
 
     def __init__(self, module: str, layout: qt.QLayout) -> None:
@@ -124,7 +124,7 @@ class Panel:
         return self._actions[-1]
 
     def add_settings(self, form: qt.QFormLayout, kind: type[Settings]) -> SettingsForm:
-        self._forms.append(SettingsForm(form, kind, self.state, self.method))
+        self._forms.append(SettingsForm(form, kind, self.state, self.logic.method))
         return self._forms[-1]
 
     def add_folder(self, form: qt.QFormLayout, title: str) -> Any:

@@ -32,6 +32,8 @@ BUILD_MODELS = "mskai.elbow.models:build_models"
 
 
 class ElbowCTReconstructionLogic(Logic):
+    method, training_extra = "elbow", "sam"
+
     def reconstruct(
         self,
         ct: slicer.vtkMRMLScalarVolumeNode,
@@ -68,7 +70,7 @@ class ElbowCTReconstructionLogic(Logic):
         points: slicer.vtkMRMLMarkupsNode | None = None,
         settings: ElbowSettings | None = None,
     ) -> Job[slicer.vtkMRMLSegmentationNode]:
-        volume, follows = Volume(voxels_of(ct), geometry_of(ct)), is_rigidly_placed(ct)
+        follows = is_rigidly_placed(ct)
 
         def finish(result: Reconstruction) -> slicer.vtkMRMLSegmentationNode:
             bones = add_result("vtkMRMLSegmentationNode", f"{ct.GetName()} bones", ct, follows)
@@ -78,7 +80,7 @@ class ElbowCTReconstructionLogic(Logic):
             return self._add_models(bones, result, follows=True)
 
         arguments = {
-            "ct": volume if follows else in_world(volume, ct),
+            "ct": _true_volume(ct),
             "points": _points(points, ct if follows else None) if points else None,
             "settings": settings,
         }
@@ -114,6 +116,16 @@ class ElbowCTReconstructionLogic(Logic):
         return self.submit(
             "elbow", BUILD_MODELS, {"labels": in_world(self.labels(bones), bones, True), "settings": used}, finish
         )
+
+    def start_adding(
+        self,
+        ct: slicer.vtkMRMLScalarVolumeNode,
+        bones: slicer.vtkMRMLSegmentationNode,
+        training_set: Path,
+        patient: int,
+    ) -> Job[str]:
+        """Add the CT and its segmentation, as the user has corrected it, to a training set."""
+        return self.start_saving("elbow", training_set, ct=_true_volume(ct), labels=self.labels(bones), patient=patient)
 
     def new_points(self, ct: slicer.vtkMRMLScalarVolumeNode) -> slicer.vtkMRMLMarkupsFiducialNode:
         """A point for each bone, not yet placed."""
@@ -159,6 +171,11 @@ class ElbowCTReconstructionLogic(Logic):
         warnings = [conflict(result.side, record.get("side_from_dicom", UNKNOWN)), *result.warnings]
         store_record(bones, "Elbow", record | {"warnings": list(filter(None, warnings))})
         return bones
+
+
+def _true_volume(ct: slicer.vtkMRMLScalarVolumeNode) -> Volume:
+    volume = Volume(voxels_of(ct), geometry_of(ct))
+    return volume if is_rigidly_placed(ct) else in_world(volume, ct)
 
 
 def _points(points: slicer.vtkMRMLMarkupsNode, frame: slicer.vtkMRMLNode | None) -> dict[Bone, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 import slicer
 
 from mskai.flexicl.fast.memory import Memory
+from mskai.flexicl.labelled import LabelledSweep
 from mskai.flexicl.provenance import annotated_frames
 from mskai.flexicl.result import Propagation
 from mskai.flexicl.settings import FlexICLSettings
@@ -26,6 +27,7 @@ class FlexICLSegmenterLogic(Logic):
     """Throughout, `images` is a volume whose slices are frames, a sequence, or a sequence's proxy node, and
     `segmentation` is to match: a segmentation node, a sequence of them, or that sequence's proxy node."""
 
+    method, training_extra = "flexicl", "vit"
     _memory: Memory | None = None
 
     def propagate(
@@ -65,7 +67,8 @@ class FlexICLSegmenterLogic(Logic):
             "settings": settings,
             "earlier": self._memory,
         }
-        return self.submit("flexicl", "mskai.flexicl.method:propagate", arguments, finish)
+        extra = "vit" if settings and settings.engine == "vit" else "flexicl"
+        return self.submit(extra, "mskai.flexicl.method:propagate", arguments, finish)
 
     def export(
         self,
@@ -94,6 +97,22 @@ class FlexICLSegmenterLogic(Logic):
         }
         return self.submit(
             "flexicl", "mskai.workflows.flexicl:export_masks", arguments, Path, output.discard_unfinished
+        )
+
+    def start_adding(
+        self,
+        images: slicer.vtkMRMLNode,
+        segmentation: slicer.vtkMRMLNode,
+        training_set: Path,
+        patient: int,
+        progress: Progress = silent,
+    ) -> Job[str]:
+        """Add the sweep to a training set, with the user's masks and none of the predicted ones."""
+        frames = frames_of(images)
+        masks = frames.read_masks(segmentation, progress)
+        annotated = sorted({*annotated_frames(masks), *self.empty_frames(segmentation)})
+        return self.start_saving(
+            "flexicl", training_set, case=LabelledSweep(frames.sweep(), masks, annotated, str(patient))
         )
 
     def new_masks(self, images: slicer.vtkMRMLNode, structure: str, progress: Progress = silent) -> slicer.vtkMRMLNode:

@@ -1,6 +1,5 @@
 """Finding, importing and removing models."""
 
-import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from mskai.progress import Progress
 from mskai.store.cards import WEIGHTS, Card, read_card, write_card
 from mskai.store.catalogue import Entry, catalogue, sha256, store_folder
 from mskai.store.download import fetch
-from mskai.store.listing import model_names
+from mskai.store.listing import model_names, new_model_folder
 
 
 @dataclass(frozen=True)
@@ -87,14 +86,6 @@ def remove_model(name: str) -> None:
             (store_folder() / name).replace(Path(bin_folder) / name)  # so that half a model is never in the store
     else:
         raise InputError(f"There is no model {name} in the store. See: mskai models list")
-
-
-def new_model_folder(name: str) -> Path:
-    if not re.fullmatch(r"\w[\w .-]*(?<![ .])", name):
-        raise InputError(f"A model cannot be named {name!r}. Use letters, digits, spaces and hyphens.")
-    if name in catalogue() or (store_folder() / name).exists():
-        raise InputError(f"There is a model named {name} already. Choose another name, or remove it first.")
-    return store_folder() / name
 
 
 def _convert(checkpoint: Path, folder: Path, method: str, facts: Card) -> None:

@@ -83,7 +83,8 @@ def _write(
     with output.staging() as folder:
         write_segmentation(folder / "masks.seg.nrrd", result.masks)
         write_picture(folder / "preview.png", preview(sweep, result))
-        result.memory.save(folder / MEMORY)
+        if result.memory:
+            result.memory.save(folder / MEMORY)
         if result.volumes_ml is not None:
             _write_surfaces(folder, sweep, result)
         write_report(folder, "flexicl", settings, result, stopwatch.seconds())

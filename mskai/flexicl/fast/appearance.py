@@ -2,11 +2,11 @@
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from mskai.flexicl.fast.augment import Variations
 from mskai.flexicl.fast.network import SmallUNet
 from mskai.progress import Progress, tracked
+from mskai.training.losses import dice_and_cross_entropy
 
 BATCH = 4
 LEARNING_RATE = 1e-2
@@ -35,7 +35,7 @@ class Appearance:
         for step in tracked(range(steps), "Learning from the annotations", progress):
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / WARM_UP_STEPS, 1, 2 - 2 * step / steps)
             crops, depths, targets = map(np.stack, zip(*(variations.draw() for _ in range(BATCH)), strict=True))
-            loss = _loss(self._logits(crops, depths), torch.from_numpy(targets).to(self._device))
+            loss = dice_and_cross_entropy(self._logits(crops, depths), torch.from_numpy(targets).to(self._device))
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
@@ -56,10 +56,3 @@ class Appearance:
         # The square root opens up the dark greys, where vessel walls and the edges of shadows lie.
         features = np.stack([(np.sqrt(pictures) - 0.4) * 4, depths * 2 - 1], axis=-1, dtype=np.float32)
         return self._network(torch.from_numpy(features).permute(0, 3, 1, 2).to(self._device))
-
-
-def _loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    """Cross-entropy plus Dice over the batch. MONAI has it too, but takes five seconds to import."""
-    found, over_batch = logits.sigmoid(), (0, 2, 3)
-    overlap = (2 * (found * targets).sum(over_batch) + 1) / ((found + targets).sum(over_batch) + 1)
-    return functional.binary_cross_entropy_with_logits(logits, targets) + 1 - overlap.mean()

@@ -1,7 +1,6 @@
 """The `fast` engine: study the sweep, then fill each gap between annotations from both its ends."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 import cv2
@@ -12,17 +11,10 @@ from mskai.flexicl.fast.grid import WorkGrid
 from mskai.flexicl.fast.memory import Memory
 from mskai.flexicl.fast.study import study
 from mskai.flexicl.fast.tracking import Footage, follow
+from mskai.flexicl.prediction import Prediction
 from mskai.flexicl.settings import FlexICLSettings
 from mskai.progress import Progress
 from mskai.segmentation import Segmentation
-
-
-@dataclass(frozen=True)
-class Prediction:
-    layers: np.ndarray
-    confidence: np.ndarray
-    memory: Memory
-    device: str
 
 
 def predict(
@@ -38,8 +30,9 @@ def predict(
     drawn = np.stack([masks.mask(segment, annotated) for segment in segments], axis=1)
     grid = WorkGrid.fitted_to(frames, drawn)
     work_frames = np.stack([grid.shrink(frame) for frame in frames])
-    soft_masks = np.array([[grid.shrink(mask.astype(np.float32)) for mask in frame] for frame in drawn])
-    memory, device = study(work_frames, dict(zip(annotated, soft_masks, strict=True)), settings, earlier, progress)
+    memory, device = study(
+        work_frames, dict(zip(annotated, grid.shrink_masks(drawn), strict=True)), settings, earlier, progress
+    )
 
     verdicts = []
     for appearance, segment_masks in zip(memory.appearance, drawn.swapaxes(0, 1), strict=True):
@@ -56,7 +49,7 @@ def predict(
             layers[segment.layer, frame][grid.box][score > to_beat] = segment.value
             best[segment.layer] = np.maximum(score, to_beat)
             confidence[frame] = min(confidence[frame], verdict.confidence)
-    return Prediction(layers, confidence, memory, device)
+    return Prediction(layers, confidence, device, memory)
 
 
 def _verdicts(footage: Footage, shapes: dict[int, np.ndarray]) -> Iterator[tuple[int, Verdict]]:

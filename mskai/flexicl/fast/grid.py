@@ -36,6 +36,10 @@ class WorkGrid:
     def shrink(self, picture: np.ndarray) -> np.ndarray:
         return cv2.resize(picture[self.box], self.shape[::-1], interpolation=cv2.INTER_AREA)
 
+    def shrink_masks(self, masks: np.ndarray) -> np.ndarray:
+        """The share of each work pixel that is in each of the (frame, segment, row, column) masks."""
+        return np.array([[self.shrink(mask.astype(np.float32)) for mask in frame] for frame in masks])
+
     def enlarge(self, picture: np.ndarray) -> np.ndarray:
         """A work picture at the frames' resolution, covering `box`."""
         rows, columns = self.box
