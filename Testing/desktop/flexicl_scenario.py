@@ -12,7 +12,7 @@ from mskai.panels import views
 from mskai.phantoms.sweep import bone_sweep
 from mskai.scene.frames import frames_of
 from mskai.scene.sequences import ensure_browser
-from mskai.scene.volumes import geometry_of, volume_node
+from mskai.scene.volumes import array_of, geometry_of, volume_node
 from Testing.desktop import user
 
 
@@ -44,7 +44,7 @@ def annotate(sweep, truth, frames):
         panel.editor.widget.setActiveEffectByName("Paint")
         effect = panel.editor.widget.activeEffect()
         labelmap = effect.defaultModifierLabelmap()
-        slicer.util.vtk.util.numpy_support.vtk_to_numpy(labelmap.GetPointData().GetScalars())[:] = truth[frame].ravel()
+        array_of(labelmap)[:] = truth[frame]
         effect.modifySelectedSegmentByLabelmap(labelmap, slicer.qSlicerSegmentEditorAbstractEffect.ModificationModeAdd)
         user.pause()
     panel.editor.put_down()

@@ -22,9 +22,10 @@ def open_panel(module):
 
 
 def load_sample(name):
-    import SampleData
-
-    return SampleData.SampleDataLogic().downloadSample(name)
+    """By its button in Sample Data. Returns the node that has its name."""
+    widget = slicer.modules.sampledata.widgetRepresentation()
+    slicer.util.findChild(widget, f"{name}PushButton").click()
+    return slicer.util.getNode(name)
 
 
 def pause(seconds=0.4):

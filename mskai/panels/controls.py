@@ -32,6 +32,13 @@ def button(text: str, action: Callable[[], object]) -> qt.QPushButton:
     return pushed
 
 
+def one_shot_timer(action: Callable[[], object]) -> qt.QTimer:
+    timer = qt.QTimer()
+    timer.setSingleShot(True)
+    timer.connect("timeout()", action)
+    return timer
+
+
 def side_by_side(*widgets: qt.QWidget) -> qt.QHBoxLayout:
     layout = qt.QHBoxLayout()
     for widget in widgets:
@@ -53,7 +60,7 @@ class Action:
         self, form: qt.QFormLayout, text: str, action: Callable[[], object], missing: Callable[[], str]
     ) -> None:
         self.button, self.hint, self._missing = button(text, action), text_label(), missing
-        self.hint.enabled = False
+        self.hint.styleSheet = "font-style: italic"
         form.addRow(self.button)
         form.addRow(self.hint)
 

@@ -16,6 +16,8 @@ class Editor:
         widget.setEffectNameOrder(list(EFFECTS))
         widget.setMaximumNumberOfUndoStates(10)
         widget.setMRMLScene(slicer.mrmlScene)
+        # Frames have no surface, and the elbow has its models.
+        slicer.util.findChild(widget, "Show3DButton").hide()
         form.addRow(widget)
 
     def edit(self, segmentation: slicer.vtkMRMLNode | None, images: slicer.vtkMRMLNode | None, allowed: bool) -> None:
@@ -33,6 +35,9 @@ class Editor:
         self.widget.visible, self.widget.enabled = bool(segmentation), allowed
         if not allowed:
             self.put_down()
+
+    def forget_history(self) -> None:
+        self.widget.setUndoEnabled(True)  # which clears it
 
     def put_down(self) -> None:
         """A brush would go on painting in the views after the panel is left."""

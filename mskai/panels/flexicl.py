@@ -6,7 +6,7 @@ from slicer.i18n import tr as _
 
 from mskai.flexicl.settings import FlexICLSettings, FlexICLTraining
 from mskai.panels import views
-from mskai.panels.controls import section, show_text, text_label
+from mskai.panels.controls import one_shot_timer, section, show_text, text_label
 from mskai.panels.editor import Editor
 from mskai.panels.panel import Panel
 from mskai.panels.strip import Strip
@@ -27,9 +27,7 @@ class FlexICLPanel(Panel):
         self.annotated: set[int] = set()
         self._counted: tuple[object, ...] = ()
         self._frame, self._edited = 0, set[int]()
-        self._recount = qt.QTimer()
-        self._recount.singleShot = True
-        self._recount.connect("timeout()", lambda: self.tasks.guarded(self._count_annotations))
+        self._recount = one_shot_timer(lambda: self.tasks.guarded(self._count_annotations))
 
         kinds = ("vtkMRMLScalarVolumeNode", "vtkMRMLVectorVolumeNode", "vtkMRMLStreamingVolumeNode")
         self.add_picker("sweep", _("Sweep"), kinds, self._sweep_picked)
@@ -81,7 +79,7 @@ class FlexICLPanel(Panel):
         if self._frame != (frame := views.current_frame(sweep)):
             self._frame = frame
             if holder_of(sweep) is not sweep:
-                self.editor.widget.clearUndoState()  # or Undo would paste the last frame's mask on this one
+                self.editor.forget_history()  # or Undo would paste the last frame's mask on this one
         if self._counted != (sweep, masks):
             self.annotated = set()
             self._recount.start(0)

@@ -32,14 +32,15 @@ class Module(ScriptedLoadableModule):
         SampleData.SampleDataLogic.registerCustomSampleDataSource(
             category="MSK AI",
             sampleName=self._sample,
+            uris=[],
+            fileNames=[],
             customDownloader=self._load_sample,
             thumbnailFileName=self.resourcePath(f"Icons/{self.moduleName}.png"),
         )
 
-    def _load_sample(self, source: Any) -> list[slicer.vtkMRMLNode]:
+    def _load_sample(self, source: Any) -> None:
         nodes = pkgutil.resolve_name(f"mskai.scene.samples:{self._make_sample}")(slicer.mrmlScene)
         slicer.util.setSliceViewerLayers(background=nodes[0], fit=True)
-        return nodes
 
 
 class PanelWidget(ScriptedLoadableModuleWidget):

@@ -12,7 +12,7 @@ from slicer.i18n import translate
 
 from mskai import NOTICE
 from mskai.io.output import OutputExistsError, OutputFolder
-from mskai.panels.controls import Action, path_edit, section, text_label
+from mskai.panels.controls import one_shot_timer, Action, path_edit, section, text_label
 from mskai.panels.environment import add_environment_controls
 from mskai.panels.settings_form import SettingsForm
 from mskai.panels.task_bar import Task, TaskBar
@@ -34,9 +34,7 @@ class Panel:
         self._forms: list[SettingsForm] = []
         self._watched, self._scene_events = slicer.util.VTKObservationMixin(), slicer.util.VTKObservationMixin()
         self.is_shown = False
-        self._soon = qt.QTimer()  # many events come at once, and one refresh answers them all
-        self._soon.singleShot = True
-        self._soon.connect("timeout()", self.refresh)
+        self._soon = one_shot_timer(self.refresh)  # many events come at once, and one refresh answers them all
 
         self.main = qt.QFormLayout()
         layout.addLayout(self.main)

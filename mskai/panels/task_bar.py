@@ -11,7 +11,7 @@ from slicer.i18n import tr as _
 from slicer.i18n import translate
 
 from mskai.errors import Cancelled, InputError
-from mskai.panels.controls import button, show_text, side_by_side, text_label
+from mskai.panels.controls import one_shot_timer, button, show_text, side_by_side, text_label
 from mskai.progress import Progress, TimeLeft
 from mskai.scene.host import outside_environment, shared_worker
 from mskai.worker.environment import NotInstalledError, Sources, private_folder, requirements
@@ -39,9 +39,7 @@ class TaskBar:
         self._task: Task | None = None
         self._done: Callable[[Any], object] = print
         # Python's threads run only while Slicer's own is in Python, so the job is polled without a pause.
-        self._timer = qt.QTimer()
-        self._timer.singleShot = True
-        self._timer.connect("timeout()", lambda: self.guarded(self._poll))
+        self._timer = one_shot_timer(lambda: self.guarded(self._poll))
         self._set_busy(False)
 
     def run(self, start: Callable[[], Task], done: Callable[[Any], object]) -> None:
