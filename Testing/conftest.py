@@ -1,3 +1,5 @@
+import socket
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -36,6 +38,21 @@ def elbow_result(elbow_phantom):
 @pytest.fixture
 def empty_store(tmp_path, monkeypatch):
     monkeypatch.setenv("MSKAI_HOME", str(tmp_path / "Données"))
+
+
+@pytest.fixture
+def no_network(monkeypatch):
+    """Some libraries swallow the error, so the attempts are counted too."""
+    attempts = []
+
+    def refuse(*address, **_):
+        attempts.append(address)
+        raise OSError("no network in this test")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    yield
+    assert not attempts
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from Testing.benchmarks import elbow, flexicl
+from Testing.benchmarks import elbow, flexicl, training
 from Testing.support.data import DATA
 
 BENCHMARKS = {
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "elbow-accuracy": elbow.accuracy,
     "elbow-speed": elbow.speed,
     "elbow-sam": elbow.sam,
+    "training-vit": training.vit,
+    "training-sam": training.sam,
 }
 
 if not DATA.is_dir():

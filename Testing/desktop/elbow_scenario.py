@@ -59,6 +59,9 @@ user.press(panel, panel.export)
 assert json.loads((user.SCRATCH / "Coude à imprimer" / "report.json").read_bytes())["side"] == "right"
 loaded = slicer.util.loadModel(str(user.SCRATCH / "Coude à imprimer" / "ulna.stl"))
 assert np.allclose(loaded.GetPolyData().GetBounds(), slicer.util.getNode("ulna").GetPolyData().GetBounds(), atol=1)
+panel.training.folder.currentPath = str(user.SCRATCH / "training")
+user.press(panel, panel.training.add)
+assert (user.SCRATCH / "training" / "p001_1-labels.nrrd").exists(), panel.tasks.message.text
 
 user.click(panel.reconstruct)
 slicer.mrmlScene.Clear(0)

@@ -78,6 +78,14 @@ panel.folder.currentPath = str(user.SCRATCH / "volume")
 user.press(panel, panel.export)
 assert (user.SCRATCH / "volume" / "masks.seg.nrrd").exists(), panel.tasks.message.text
 
+panel.training.folder.currentPath, panel.training.name.text = str(user.SCRATCH / "training"), "our probe"
+user.press(panel, panel.training.add)
+panel.training.settings_form.controls["steps"].value = 20
+user.press(panel, panel.training.train)
+assert panel.settings_form.controls["model"].findText("our probe") > 0, panel.tasks.message.text
+user.press(panel, panel.propagate)
+assert panel.logic.summary(panel.pickers["masks"].currentNode())["model"]["training_data"]["masks"] == 2 * 5
+
 slicer.mrmlScene.Clear(0)
 fibula = user.DATA / "ultrasound" / "sweeps" / "fibula"
 if fibula.exists():

@@ -53,6 +53,12 @@ def test_a_broken_download_resumes_and_a_finished_one_needs_no_network(server):
     assert server.starts == [0, 2_000_000]
 
 
+def test_the_proxy_setting_is_honoured(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setattr("urllib.request._opener", None)  # it keeps the proxies that it first saw
+    assert fetch(dataclasses.replace(server.entry, url="http://models.invalid/tiny"), silent).read_bytes() == CONTENT
+
+
 def test_two_at_once_download_once(server):
     with ThreadPoolExecutor() as pool:
         assert {path.read_bytes() for path in pool.map(fetch, [server.entry] * 2, [silent] * 2)} == {CONTENT}

@@ -28,4 +28,4 @@ class ElbowTraining(TrainingSettings):
         "quick", "The decoder alone on cached embeddings, or the paper's whole network", choices=("quick", "paper")
     )
     model: str = setting("", "The model to start from, if not SAM")
-    slices: int = setting(600, "The most slices to learn from, over all cases", limits=(1, 10**6))
+    slices: int = setting(400, "The most slices to learn from, over all cases", limits=(1, 10**6))

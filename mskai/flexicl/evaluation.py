@@ -65,7 +65,7 @@ def _predictor(
     engine: str, shown: list[LabelledSweep], settings: FlexICLTraining, progress: Progress
 ) -> Callable[[LabelledSweep], np.ndarray]:
     if engine == "fast":
-        fast = FlexICLSettings(device=settings.device, seed=settings.seed)
+        fast = _fast_settings(settings)
         return lambda case: propagate(case.sweep, case.masks, case.annotated, fast, progress=progress).masks.layers
     if engine == "unet":
         return lambda case: _unet(case, settings, progress)
@@ -80,8 +80,13 @@ def _unet(case: LabelledSweep, settings: FlexICLTraining, progress: Progress) ->
     grid, layers = WorkGrid.fitted_to(case.sweep.frames, drawn), np.zeros_like(case.masks.layers)
     frames = np.stack([grid.shrink(frame) for frame in case.sweep.frames])
     network = Appearance(drawn.shape[1], Run(settings).device, settings.seed)
-    network.learn(frames[case.annotated], grid.shrink_masks(drawn), FlexICLSettings().learning_steps, progress)
+    network.learn(frames[case.annotated], grid.shrink_masks(drawn), _fast_settings(settings).learning_steps, progress)
     for segment, found in zip(case.masks.segments, network.find(frames, progress), strict=True):
         for labels, chance in zip(layers[segment.layer], found, strict=True):
             labels[grid.box][grid.enlarge(chance) > 127] = segment.value
     return layers
+
+
+def _fast_settings(settings: FlexICLTraining) -> FlexICLSettings:
+    steps = int(np.clip(settings.steps, 50, 20_000)) if settings.steps else FlexICLSettings.learning_steps
+    return FlexICLSettings(device=settings.device, seed=settings.seed, learning_steps=steps)

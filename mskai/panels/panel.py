@@ -12,7 +12,7 @@ from slicer.i18n import translate
 
 from mskai import NOTICE
 from mskai.io.output import OutputExistsError, OutputFolder
-from mskai.panels.controls import one_shot_timer, Action, path_edit, section, text_label
+from mskai.panels.controls import Action, one_shot_timer, path_edit, section, text_label
 from mskai.panels.environment import add_environment_controls
 from mskai.panels.settings_form import SettingsForm
 from mskai.panels.task_bar import Task, TaskBar

@@ -11,7 +11,7 @@ from slicer.i18n import tr as _
 from slicer.i18n import translate
 
 from mskai.errors import Cancelled, InputError
-from mskai.panels.controls import one_shot_timer, button, show_text, side_by_side, text_label
+from mskai.panels.controls import button, one_shot_timer, show_text, side_by_side, text_label
 from mskai.progress import Progress, TimeLeft
 from mskai.scene.host import outside_environment, shared_worker
 from mskai.worker.environment import NotInstalledError, Sources, private_folder, requirements

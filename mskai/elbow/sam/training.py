@@ -24,7 +24,7 @@ from mskai.training.trained import Trained
 MOST_GROWTH_PIXELS = 30
 SLICES_IN_A_STEP = 2
 PAPER_EPOCHS = 100
-QUICK_STEPS = 3000
+QUICK_STEPS = 1500
 ENCODING_SHARE = 0.5  # of a time limit
 
 

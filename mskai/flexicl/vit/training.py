@@ -30,7 +30,7 @@ PAPER_EPOCHS = 1200
 class PaperCourse(Course):
     """The frames are halved into support and query pools, which are paired five times over, anew in each epoch."""
 
-    design, batch = Design(width=768, depth=12, zoomed=False, logits=False), 64
+    design, batch = Design(width=768, depth=12, zoomed=False, logits=False, aligned=False), 64
 
     def __init__(self, examples: list[Examples], settings: FlexICLTraining) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class QuickCourse(PaperCourse):
     """Minutes are too few to learn to repaint speckle, so every step trains what inference does: the query's mask
     from a nearby support, seen close up."""
 
-    design, batch = Design(width=192, depth=3, zoomed=True, logits=True), 8
+    design, batch = Design(width=128, depth=3, zoomed=True, logits=True, aligned=True), 8
 
     def schedule(self) -> Schedule:
         return Schedule(self._settings.steps or 4000, 1e-3, weight_decay=0.05)
