@@ -13,18 +13,22 @@ set(EXTENSION_DEPENDS "NA")
 find_package(Slicer REQUIRED)
 include(${Slicer_USE_FILE})
 
-# The package goes beside the modules, which is on Slicer's Python path. Its resources go inside it.
-function(mskai_add_to_package target source destination)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${source} ${ARGN})
-  ctkMacroCompilePythonScript(
-    TARGET_NAME ${target}
-    RESOURCES ${files}
-    SOURCE_DIR ${source}
-    DESTINATION_DIR ${CMAKE_BINARY_DIR}/${Slicer_QTSCRIPTEDMODULES_LIB_DIR}/${destination}
-    INSTALL_DIR ${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}/${destination}
-    NO_INSTALL_SUBDIR
-  )
-endfunction()
+# The package goes beside the modules, which is on Slicer's Python path.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} mskai/*.py)
+ctkMacroCompilePythonScript(
+  TARGET_NAME MSKAIPackage
+  SCRIPTS ${scripts}
+  DESTINATION_DIR ${CMAKE_BINARY_DIR}/${Slicer_QTSCRIPTEDMODULES_LIB_DIR}
+  INSTALL_DIR ${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}
+  NO_INSTALL_SUBDIR
+)
+# Its resources go inside it, with the list of what the worker needs.
+file(COPY Resources/ pyproject.toml DESTINATION ${Slicer_QTSCRIPTEDMODULES_LIB_DIR}/mskai/resources)
+install(
+  DIRECTORY ${PROJECT_BINARY_DIR}/${Slicer_QTSCRIPTEDMODULES_LIB_DIR}/mskai/resources
+  DESTINATION ${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}/mskai
+  COMPONENT RuntimeLibraries
+)
 
 macro(mskai_add_module name)
   slicerMacroBuildScriptedModule(NAME ${name} SCRIPTS ${name}.py RESOURCES Resources/Icons/${name}.png WITH_GENERIC_TESTS)
@@ -32,11 +36,6 @@ macro(mskai_add_module name)
     slicer_add_python_unittest(SCRIPT ${name}.py)
   endif()
 endmacro()
-
-configure_file(pyproject.toml project/pyproject.toml COPYONLY)
-mskai_add_to_package(MSKAIPackage ${PROJECT_SOURCE_DIR}/mskai mskai mskai/*.py)
-mskai_add_to_package(MSKAIResources ${PROJECT_SOURCE_DIR}/Resources mskai/resources Resources/*)
-mskai_add_to_package(MSKAIRequirements ${PROJECT_BINARY_DIR}/project mskai/resources ${PROJECT_BINARY_DIR}/project/*)
 
 add_subdirectory(ElbowCTReconstruction)
 add_subdirectory(FlexICLSegmenter)
