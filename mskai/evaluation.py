@@ -41,6 +41,20 @@ def median_figure(values: Sequence[float], patients: Sequence[str]) -> Figure:
     return bootstrapped(lambda cases: float(np.median(np.asarray(values)[cases])), patients)
 
 
+def auc(negatives: np.ndarray, positives: np.ndarray) -> float:
+    """The area under the ROC curve, from how many cases of each kind have each score, in rising order."""
+    pairs = float(negatives.sum()) * float(positives.sum())
+    return float(positives @ (negatives.cumsum() - negatives / 2) / pairs) if pairs else np.nan
+
+
+def auc_figure(scores: Sequence[float], truth: Sequence[Any], patients: Sequence[str]) -> Figure:
+    ranks, positive = np.unique(scores, return_inverse=True)[1], np.asarray(truth, bool)
+    return bootstrapped(
+        lambda cases: auc(*(np.bincount(ranks[cases], kind[cases], len(ranks)) for kind in (~positive, positive))),
+        patients,
+    )
+
+
 @dataclass(frozen=True)
 class Evaluation:
     figures: dict[str, Figure]

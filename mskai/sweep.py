@@ -1,7 +1,7 @@
 """An ultrasound sweep: grey frames in the order in which they were taken."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,13 +16,15 @@ MAX_PIXELS = 4_500_000_000  # 2,000 frames of full HD, and a little more
 @dataclass(frozen=True, eq=False)
 class Sweep:
     frames: np.ndarray
-    """8-bit grey, (frame, row, column)."""
+    """8-bit grey, (frame, row, column). A reader that is asked to keep colours may add an axis for RGB."""
     geometry: Geometry = field(default_factory=Geometry)
     """Where viewers place the frames. It holds real distances only if `is_volume`."""
     is_volume: bool = False
     """True for 3D ultrasound, whose frames are slices a known distance apart."""
     names: tuple[str, ...] = ()
     """The file that each frame came from, without its extension, for a folder of pictures."""
+    mm_per_pixel: float | None = None
+    """Only if the scanner says so."""
 
 
 def check_size(frames: int, *frame_shape: int) -> None:
@@ -39,6 +41,12 @@ def has_real_spacing(geometry: Geometry) -> bool:
     return not np.isclose(geometry.spacing, 1).any()
 
 
+def pixel_size(geometry: Geometry) -> float | None:
+    """Millimetres, if the pixels are square and their size was measured."""
+    _, down, across = geometry.spacing
+    return float(across) if np.isclose(down, across, rtol=0.01) and not np.isclose(across, 1) else None
+
+
 def grey(picture: np.ndarray) -> np.ndarray:
     """The brightness of a (row, column) or (row, column, channel) picture, in the same type."""
     if picture.ndim == 2:
@@ -49,12 +57,13 @@ def grey(picture: np.ndarray) -> np.ndarray:
     return (np.rint(luma) if picture.dtype.kind in "iu" else luma).astype(picture.dtype)
 
 
-def eight_bit_frames(pictures: Collection[np.ndarray] | np.ndarray) -> np.ndarray:
-    """Pictures of one size as 8-bit grey frames. Values beyond 8 bits are scaled by the sweep's range."""
+def eight_bit_frames(pictures: Iterable[np.ndarray] | np.ndarray, keep_colour: bool = False) -> np.ndarray:
+    """Pictures of one size as 8-bit frames. Values beyond 8 bits are scaled by the sweep's range."""
     if isinstance(pictures, np.ndarray) and pictures.ndim == 3:
         frames = pictures
     else:
-        frames = np.stack([grey(picture) for picture in pictures])
+        kept = [one[..., :3] if keep_colour and one.ndim == 3 and one.shape[2] > 2 else grey(one) for one in pictures]
+        frames = np.stack(kept if len({one.ndim for one in kept}) == 1 else list(map(grey, kept)))
     if frames.dtype == np.uint8:
         return np.ascontiguousarray(frames)
     low, high = float(np.nanmin(frames)), float(np.nanmax(frames))

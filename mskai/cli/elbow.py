@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mskai.cli.console import ConsoleProgress, print_table, warn
+from mskai.cli.console import ConsoleProgress, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
-from mskai.cli.training import add_training
+from mskai.cli.training import add_evaluation, add_training
 from mskai.elbow.settings import ElbowSettings, ElbowTraining
 from mskai.laterality import SIDES
 
@@ -36,10 +36,7 @@ def add_commands(commands: Commands) -> None:
     add_settings(parser, ElbowSettings, only=("smoothing",))
 
     add_training(group, "elbow", ElbowTraining, DATA_LAYOUT)
-    parser = add_command(group, "evaluate", evaluate)
-    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_LAYOUT)
-    add_output(parser, required=False)
-    add_settings(parser, ElbowSettings)
+    add_evaluation(group, "elbow", ElbowSettings, DATA_LAYOUT)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -68,17 +65,6 @@ def rebuild(options: argparse.Namespace) -> None:
     output, settings = OutputFolder(options.output, options.overwrite), settings_from(options, ElbowSettings)
     result = rebuild_from_file(options.segmentation, output, settings, _export_from(options), ConsoleProgress())
     _announce(result, options.output)
-
-
-def evaluate(options: argparse.Namespace) -> None:
-    """Compare with true labels: slice IoU, 3D IoU, surface error and HD95"""
-    from mskai.io.output import OutputFolder
-    from mskai.workflows.elbow_data import evaluate_folder
-
-    output = options.output and OutputFolder(options.output, options.overwrite)
-    evaluation = evaluate_folder(options.data, output, settings_from(options, ElbowSettings), ConsoleProgress())
-    warn(evaluation.warnings)
-    print_table(evaluation.table())
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from mskai.cli.console import ConsoleProgress, print_table
 from mskai.cli.options import Commands, add_command, add_group
@@ -29,7 +30,7 @@ def list_models(options: argparse.Namespace) -> None:
     for name, entry in catalogue().items():
         state = "stored" if entry.path.exists() else f"{entry.megabytes} MB to download"
         rows.append((name, entry.method, state, f"{entry.description} ({entry.licence})"))
-    rows += [(name, card["method"], "stored", card.get("description", "")) for name, card in own_models().items()]
+    rows += [(name, card["method"], "stored", _about(card)) for name, card in own_models().items()]
     print_table(rows)
     print(f"\nThe store is {store_folder()}")
 
@@ -57,3 +58,8 @@ def remove(options: argparse.Namespace) -> None:
     from mskai.store.models import remove_model
 
     remove_model(options.name)
+
+
+def _about(card: dict[str, Any]) -> str:
+    data = card.get("training_data")
+    return ", ".join(f"{name}: {value}" for name, value in data.items()) if isinstance(data, dict) else ""

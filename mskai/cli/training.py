@@ -1,11 +1,12 @@
-"""`mskai METHOD train`, which is the same for every method."""
+"""`mskai METHOD train` and `evaluate`, which are the same for every method."""
 
 import argparse
 import pkgutil
 from pathlib import Path
 
-from mskai.cli.console import ConsoleProgress, print_table
-from mskai.cli.options import Commands, add_command, add_settings, settings_from
+from mskai.cli.console import ConsoleProgress, print_table, warn
+from mskai.cli.options import Commands, add_command, add_output, add_settings, settings_from
+from mskai.settings import Settings
 from mskai.training.settings import TrainingSettings
 
 
@@ -31,3 +32,20 @@ def add_training(group: Commands, method: str, kind: type[TrainingSettings], lay
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="Folder for the model")
     parser.add_argument("--overwrite", action="store_true", help="Replace an earlier model in that folder")
     add_settings(parser, kind)
+
+
+def add_evaluation(group: Commands, method: str, kind: type[Settings], layout: str, only: tuple[str, ...] = ()) -> None:
+    def evaluate(options: argparse.Namespace) -> None:
+        """Measure on labelled cases, with 95% intervals by patient"""
+        from mskai.io.output import OutputFolder
+
+        evaluate_folder = pkgutil.resolve_name(f"mskai.workflows.{method}_data:evaluate_folder")
+        output = options.output and OutputFolder(options.output, options.overwrite)
+        evaluation = evaluate_folder(options.data, output, settings_from(options, kind), ConsoleProgress())
+        warn(evaluation.warnings)
+        print_table(evaluation.table())
+
+    parser = add_command(group, "evaluate", evaluate)
+    parser.add_argument("data", type=Path, metavar="DATA", help=layout)
+    add_output(parser, required=False)
+    add_settings(parser, kind, only)

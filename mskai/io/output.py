@@ -40,6 +40,7 @@ class OutputFolder:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """A hidden folder to write to. Its files move into place only when all are complete."""
+        new_folders = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
         try:
             with self.writing():
                 self._stage.mkdir(parents=True)
@@ -47,6 +48,9 @@ class OutputFolder:
                 self._publish(self._stage)
         finally:
             self.discard_unfinished()
+            with suppress(OSError):  # they stay if they hold anything
+                for folder in new_folders:
+                    folder.rmdir()
 
     @contextmanager
     def writing(self) -> Iterator[None]:

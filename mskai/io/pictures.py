@@ -31,5 +31,16 @@ def brightness(picture: Image.Image) -> np.ndarray:
     return np.asarray(picture if picture.mode.startswith(("I", "F")) else picture.convert("L"))
 
 
-def write_picture(path: Path, pixels: np.ndarray) -> None:
-    Image.fromarray(pixels).save(path, compress_level=3)
+def pixels(picture: Image.Image) -> np.ndarray:
+    """Grey values, or RGB if the picture can have colours."""
+    return brightness(picture) if picture.mode.startswith(("1", "L", "I", "F")) else np.asarray(picture.convert("RGB"))
+
+
+def write_pictures(path: Path, frames: np.ndarray) -> None:
+    """One frame as PNG, or any number as the pages of a TIFF."""
+    first, *rest = map(Image.fromarray, frames)
+    first.save(path, append_images=rest, compression="tiff_deflate", compress_level=3)
+
+
+def write_picture(path: Path, picture: np.ndarray) -> None:
+    Image.fromarray(picture).save(path, compress_level=3)

@@ -20,6 +20,18 @@ class Reportable(Protocol):
     def summary(self) -> dict[str, Any]: ...
 
 
+@dataclasses.dataclass(frozen=True)
+class Facts:
+    """For a run whose report is not that of one result."""
+
+    device: str
+    warnings: list[str]
+    rest: dict[str, Any]
+
+    def summary(self) -> dict[str, Any]:
+        return self.rest
+
+
 def write_facts(folder: Path, method: str, facts: dict[str, Any]) -> None:
     """Write it last, since it lists the other files in `folder`."""
     header = {"format_version": FORMAT_VERSION, "software": f"mskai {__version__}", "notice": NOTICE, "method": method}

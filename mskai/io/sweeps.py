@@ -5,35 +5,46 @@ from pathlib import Path
 import cv2
 import nrrd
 import numpy as np
-from PIL import Image, ImageSequence
+from PIL import Image, ImageOps, ImageSequence
 
 from mskai.errors import InputError
 from mskai.geometry import Geometry
 from mskai.io.nrrd_space import nrrd_geometry
-from mskai.io.pictures import PICTURE_SUFFIXES, brightness, open_picture, picture_files
-from mskai.io.reading import has_suffix, reading
-from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
+from mskai.io.pictures import PICTURE_SUFFIXES, brightness, open_picture, picture_files, pixels
+from mskai.io.reading import has_suffix, reading, visible_files
+from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing, pixel_size
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".m4v")
 SPATIAL_KINDS = ("domain", "space", "???", "none")
 
 
-def read_sweep(path: Path) -> Sweep:
+def ultrasound_files(folder: Path) -> list[Path]:
+    """A folder's stills and cine files."""
+    from pydicom.misc import is_dicom
+
+    suffixes = (*PICTURE_SUFFIXES, *VIDEO_SUFFIXES, ".nrrd", ".nii", ".nii.gz", ".mha", ".mhd")
+    files = [path for path in visible_files(folder) if has_suffix(path, *suffixes) or is_dicom(path)]
+    if not (files := [path for path in files if path.name.upper() != "DICOMDIR"]):
+        raise InputError(f"There are no ultrasound pictures in {folder}. Check the path.")
+    return files
+
+
+def read_sweep(path: Path, keep_colour: bool = False) -> Sweep:
     if path.is_dir():
-        return _read_folder(path)
+        return _read_folder(path, keep_colour)
     with reading(path, "an ultrasound sweep"):
         if has_suffix(path, *VIDEO_SUFFIXES):
-            return _read_video(path)
+            return _read_video(path, keep_colour)
         if has_suffix(path, *PICTURE_SUFFIXES):
-            return _read_pages(path)
+            return _read_pages(path, keep_colour)
         if has_suffix(path, ".nrrd", ".nhdr"):
-            return _read_nrrd(path)
+            return _read_nrrd(path, keep_colour)
         if has_suffix(path, ".nii", ".nii.gz", ".mha", ".mhd"):
-            return _read_itk(path)
-        return _read_dicom(path)  # it has any extension, or none
+            return _read_itk(path, keep_colour)
+        return _read_dicom(path, keep_colour)  # it has any extension, or none
 
 
-def _read_folder(folder: Path) -> Sweep:
+def _read_folder(folder: Path, keep_colour: bool) -> Sweep:
     files = picture_files(folder)
     if not files:
         raise InputError(f"There are no pictures in {folder}. Give the folder of frames, or the sweep's own file.")
@@ -47,33 +58,35 @@ def _read_folder(folder: Path) -> Sweep:
                 f"The frames have mixed sizes: {files[0].name} is {first.width} x {first.height} and {file.name} is "
                 f"{picture.width} x {picture.height}. Keep only the frames of one sweep in the folder."
             )
-        frames.append(brightness(picture))
-    return Sweep(eight_bit_frames(frames), names=tuple(file.stem for file in files))
+        frames.append(pixels(picture) if keep_colour else brightness(picture))
+    return Sweep(eight_bit_frames(frames, keep_colour), names=tuple(file.stem for file in files))
 
 
-def _read_pages(path: Path) -> Sweep:
+def _read_pages(path: Path, keep_colour: bool) -> Sweep:
     with Image.open(path) as picture:
         check_size(getattr(picture, "n_frames", 1), *picture.size)
-        return Sweep(eight_bit_frames([brightness(page) for page in ImageSequence.Iterator(picture)]))
+        return Sweep(
+            eight_bit_frames(map(pixels, map(ImageOps.exif_transpose, ImageSequence.Iterator(picture))), keep_colour)
+        )
 
 
-def _read_video(path: Path) -> Sweep:
+def _read_video(path: Path, keep_colour: bool) -> Sweep:
     video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
     try:
         size = int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)), int(video.get(cv2.CAP_PROP_FRAME_WIDTH))
         check_size(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), *size)
         frames = []
         while video.grab():
-            frames.append(cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2GRAY))
+            frames.append(cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2RGB if keep_colour else cv2.COLOR_BGR2GRAY))
             check_size(len(frames), *size)  # some containers do not state their length
     finally:
         video.release()
     if not frames:
         raise ValueError("no frame could be decoded")
-    return Sweep(eight_bit_frames(frames))
+    return Sweep(eight_bit_frames(frames, keep_colour))
 
 
-def _read_nrrd(path: Path) -> Sweep:
+def _read_nrrd(path: Path, keep_colour: bool) -> Sweep:
     """Plain volumes, Slicer's sequences and PLUS's recordings differ in which axis holds frames and colours."""
     header = nrrd.read_header(str(path))
     sizes = header["sizes"][::-1].tolist()
@@ -83,21 +96,26 @@ def _read_nrrd(path: Path) -> Sweep:
     time = [axis for axis in other if axis not in colour]
     order = [*time, *(axis for axis in range(len(sizes)) if axis not in other), *colour]
     shape = _frames_shape([sizes[axis] for axis in order if axis not in colour], path)
-    pixels = nrrd.read(str(path), index_order="C")[0].transpose(order)
-    return _from_array(pixels, shape, nrrd_geometry(header), spatial=not time and len(order) - len(colour) == 3)
+    values, spatial = (
+        nrrd.read(str(path), index_order="C")[0].transpose(order),
+        not time and len(order) - len(colour) == 3,
+    )
+    return _from_array(values.reshape(*shape, -1), nrrd_geometry(header), spatial, keep_colour)
 
 
-def _read_itk(path: Path) -> Sweep:
+def _read_itk(path: Path, keep_colour: bool) -> Sweep:
     from mskai.io import itk_files
 
     header = itk_files.open_header(path)
     shape = _frames_shape(list(header.GetSize()[::-1]), path)
     recording = any(key.startswith("Seq_Frame") for key in header.GetMetaDataKeys())
     spatial = header.GetDimension() == 3 and not recording
-    return _from_array(itk_files.read_voxels(header), shape, itk_files.itk_geometry(header), spatial)
+    return _from_array(
+        itk_files.read_voxels(header).reshape(*shape, -1), itk_files.itk_geometry(header), spatial, keep_colour
+    )
 
 
-def _read_dicom(path: Path) -> Sweep:
+def _read_dicom(path: Path, keep_colour: bool) -> Sweep:
     from pydicom.misc import is_dicom
 
     from mskai.io.ultrasound_dicom import read_cine
@@ -106,7 +124,7 @@ def _read_dicom(path: Path) -> Sweep:
         raise InputError(
             f"{path.name} is not a sweep. Give a folder of pictures, or a DICOM, video, NRRD, NIfTI or MetaImage file."
         )
-    return read_cine(path)
+    return read_cine(path, keep_colour)
 
 
 def _frames_shape(sizes: list[int], path: Path) -> tuple[int, int, int]:
@@ -118,6 +136,6 @@ def _frames_shape(sizes: list[int], path: Path) -> tuple[int, int, int]:
     return counts[0], rows, columns
 
 
-def _from_array(pixels: np.ndarray, shape: tuple[int, int, int], geometry: Geometry, spatial: bool) -> Sweep:
-    frames = eight_bit_frames(pixels.reshape(*shape, -1))
-    return Sweep(frames, geometry, is_volume=spatial and has_real_spacing(geometry))
+def _from_array(values: np.ndarray, geometry: Geometry, spatial: bool, keep_colour: bool) -> Sweep:
+    is_volume = spatial and has_real_spacing(geometry)
+    return Sweep(eight_bit_frames(values, keep_colour), geometry, is_volume, mm_per_pixel=pixel_size(geometry))

@@ -28,4 +28,18 @@ def read_card(folder: Path) -> Card:
 
 def write_card(folder: Path, method: str, facts: Card) -> None:
     card = {"format_version": FORMAT_VERSION, "software": f"mskai {__version__}", "notice": NOTICE, "method": method}
-    (folder / CARD).write_text(json.dumps(card | facts, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    _write(folder, card | facts)
+
+
+def update_card(folder: Path, facts: Card) -> None:
+    try:
+        _write(folder, read_card(folder) | facts)
+    except OSError as error:
+        raise InputError(
+            f"The card in {folder} cannot be changed ({error.strerror}). Copy the model elsewhere."
+        ) from error
+
+
+def _write(folder: Path, card: Card) -> None:
+    (folder / ".new-card").write_text(json.dumps(card, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    (folder / ".new-card").replace(folder / CARD)

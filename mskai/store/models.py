@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ from mskai.progress import Progress
 from mskai.store.cards import WEIGHTS, Card, read_card, write_card
 from mskai.store.catalogue import Entry, catalogue, sha256, store_folder
 from mskai.store.download import fetch
-from mskai.store.listing import model_names, new_model_folder
+from mskai.store.listing import model_names, new_model_folder, own_folders
 
 
 @dataclass(frozen=True)
 class Model:
     weights: Path
-    card: Card
+    card: Card = field(compare=False)
     sha256: str
 
     @property
@@ -33,10 +33,12 @@ def resolve_model(model: str, method: str, progress: Progress) -> Model:
     if entry := catalogue().get(model):
         found = Model(fetch(entry, progress), _card_of(entry), entry.sha256)
     else:
-        path = Path(model).expanduser() if Path(model).expanduser().exists() else store_folder() / model
+        path = own_folders().get(model) or Path(model).expanduser()
         if not path.exists():
             known = ", ".join(model_names(method)) or "none"
             raise InputError(f"There is no model {model}. Give a model's folder, or a stored one ({known}).")
+        if path.is_file() and method != "elbow":
+            raise InputError(f"{path.name} is a file. Give the model's folder.")
         weights, card = (path / WEIGHTS, read_card(path)) if path.is_dir() else (path, {"method": method})
         checksum = sha256(weights)
         if card.get("weights_sha256", checksum) != checksum:
@@ -99,7 +101,7 @@ def _convert(checkpoint: Path, folder: Path, method: str, facts: Card) -> None:
     save_file(
         {name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}, folder / WEIGHTS
     )
-    write_card(folder, method, {"training_data": "unknown", "weights_sha256": sha256(folder / WEIGHTS)} | facts)
+    write_card(folder, method, {"weights_sha256": sha256(folder / WEIGHTS)} | facts)
 
 
 def _entry_with(checksum: str) -> Entry | None:

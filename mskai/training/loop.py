@@ -14,7 +14,6 @@ from mskai.progress import Progress
 from mskai.training.run import Run
 
 COOL_DOWN = 0.3  # the last share of the steps, or of the time, over which the learning rate falls to nothing
-WARM_UP_STEPS = 30
 
 
 class Course(nn.Module):
@@ -41,6 +40,13 @@ class Schedule:
     patience: int = 0
     """Validations without a better loss, after which training ends with the best weights. 0 trains to the end."""
     optimiser: Callable[..., torch.optim.Optimizer] = torch.optim.AdamW
+    warm_up: int = 30
+    halvings: tuple[float, ...] = ()
+    """The shares of the training at which the rate is halved, in place of the cool-down."""
+
+    def rate(self, step: int, done: float) -> float:
+        decay = 0.5 ** sum(done >= one for one in self.halvings) if self.halvings else min((1 - done) / COOL_DOWN, 1)
+        return self.learning_rate * min((step + 1) / self.warm_up, decay)
 
 
 @dataclass
@@ -54,8 +60,13 @@ class History:
         return int(np.argmin([*self.validations.values()][::-1])) if self.validations else 0
 
 
-def fit(course: Course, schedule: Schedule, run: Run, progress: Progress, stage: str = "Training") -> History:
-    """Train `course` in place. Each step's randomness comes from its number, so a resumed run repeats exactly."""
+def fit(
+    course: Course, schedule: Schedule, run: Run, progress: Progress, stage: str = "Training", time_share: float = 1
+) -> History:
+    """Train `course` in place. Each step's randomness comes from its number, so a resumed run repeats exactly.
+
+    Under a time limit, it may use `time_share` of what is left.
+    """
     course.to(run.device)
     learning = [parameter for parameter in course.parameters() if parameter.requires_grad]
     optimiser = schedule.optimiser(learning, lr=schedule.learning_rate, weight_decay=schedule.weight_decay)
@@ -69,14 +80,14 @@ def fit(course: Course, schedule: Schedule, run: Run, progress: Progress, stage:
     def state() -> dict[str, object]:
         return {"weights": _learnt(course), "optimiser": optimiser.state_dict(), "history": vars(history), "best": best}
 
-    for step in range(len(history.losses), schedule.steps):
-        time_used = run.share_of_time_used(started)
+    for step in range(len(history.losses), 0 if saved and saved["is_last"] else schedule.steps):
+        time_used = run.share_of_time_used(started, time_share)
         if (time_used >= 1 and step) or history.since_best >= (schedule.patience or math.inf):
             break
         done = max(step / schedule.steps, min(time_used, 0.999))
         progress(stage, done)
         for group in optimiser.param_groups:
-            group["lr"] = schedule.learning_rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done) / COOL_DOWN)
+            group["lr"] = schedule.rate(step, done)
         random = np.random.default_rng([run.seed, step, run.rank])
         torch.manual_seed(int(random.integers(2**31)))
         course.train().begin_step(step)

@@ -52,9 +52,9 @@ class Run:
     def is_past(self, share: float) -> bool:
         return bool(self.agreed(0 < share * self._limit < 60 * self.minutes))
 
-    def share_of_time_used(self, since: float) -> float:
-        """Of what was left at `since`. It stays 0 for the first half, so that a generous limit changes nothing."""
-        left = self._started + self._limit - since
+    def share_of_time_used(self, since: float, share: float) -> float:
+        """Of `share` of what was left at `since`. It is 0 for the first half, so a generous limit changes nothing."""
+        left = share * (self._started + self._limit - since)
         used = (time.monotonic() - since) / left if left > 0 else 1
         return self.agreed(used if self._limit and used > 0.5 else 0)
 
@@ -89,7 +89,9 @@ class Run:
         if file and (is_last or now > self._next_checkpoint):
             file.parent.mkdir(parents=True, exist_ok=True)
             with file.with_suffix(".new").open("wb") as new:
-                torch.save(state() | {"identity": self._identity.hexdigest(), "minutes": self.minutes}, new)
+                torch.save(
+                    state() | {"identity": self._identity.hexdigest(), "minutes": self.minutes, "is_last": is_last}, new
+                )
             file.with_suffix(".new").replace(file)
             self._next_checkpoint = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_COST)
 

@@ -4,10 +4,11 @@ import numpy as np
 import torch
 
 from mskai.flexicl.fast.augment import Variations
-from mskai.flexicl.fast.network import SmallUNet
 from mskai.progress import Progress, tracked
 from mskai.training.losses import dice_and_cross_entropy
+from mskai.unet import SmallUNet
 
+WIDTHS = (16, 24, 32, 48)
 BATCH = 4
 LEARNING_RATE = 1e-2
 WARM_UP_STEPS = 20
@@ -17,7 +18,7 @@ class Appearance:
     def __init__(self, segments: int, device: str, seed: int, weights: dict[str, np.ndarray] | None = None) -> None:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            self._network = SmallUNet(segments)
+            self._network = SmallUNet(2, segments, WIDTHS)
         if weights:
             self._network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         self._network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

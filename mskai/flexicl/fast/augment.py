@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mskai.augment import smooth_noise
 from mskai.flexicl.fast.motion import pixel_positions
 
 CROP = 96
@@ -38,7 +39,7 @@ class Variations:
             cv2.remap(picture, positions, None, cv2.INTER_LINEAR)
             for picture in (self._frames[frame], *self._masks[frame])
         )
-        gain = np.exp(self._smooth_noise(0.15, channels=1) + random.normal(0, 0.2))
+        gain = np.exp(0.15 * smooth_noise(random, (CROP, CROP)) + random.normal(0, 0.2))
         return (crop * gain) ** float(np.exp(random.normal(0, 0.2))), positions[..., 1] / rows, np.stack(masks)
 
     def _sampling_positions(self, centre: np.ndarray) -> np.ndarray:
@@ -49,8 +50,4 @@ class Variations:
             stretch[0] *= -1
         linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * stretch
         affine = np.column_stack([linear, centre - linear.sum(axis=1) * CROP / 2])
-        return cv2.transform(pixel_positions(CROP, CROP), affine) + self._smooth_noise(1.5, channels=2)
-
-    def _smooth_noise(self, deviation: float, channels: int) -> np.ndarray:
-        knots = self._random.normal(0, deviation, (4, 4, channels)).astype(np.float32)
-        return cv2.resize(knots, (CROP, CROP), interpolation=cv2.INTER_CUBIC)
+        return cv2.transform(pixel_positions(CROP, CROP), affine) + 1.5 * smooth_noise(random, (CROP, CROP, 2))

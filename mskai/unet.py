@@ -1,11 +1,9 @@
-"""A U-Net that is small enough to learn a structure in seconds on two cores."""
+"""A U-Net that is small enough to be trained on two cores."""
 
 from itertools import pairwise
 
 from torch import Tensor, nn
 from torch.nn import functional
-
-WIDTHS = (16, 24, 32, 48)
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
@@ -17,16 +15,16 @@ def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) ->
 
 
 class SmallUNet(nn.Module):
-    """Brightness and depth in, one logit for each segment out.
+    """Pictures of any size in, logits out.
 
     No layer runs at the input's resolution, which would double the cost. The head restores it by predicting
     2 x 2 pixels at a time.
     """
 
-    def __init__(self, segments: int) -> None:
+    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...]) -> None:
         super().__init__()
-        stem = nn.Sequential(_convolution(2, WIDTHS[0], stride=2, kernel=4), _convolution(WIDTHS[0], WIDTHS[0]))
-        levels = list(pairwise(WIDTHS))
+        stem = nn.Sequential(_convolution(inputs, widths[0], stride=2, kernel=4), _convolution(widths[0], widths[0]))
+        levels = list(pairwise(widths))
         self.down = nn.ModuleList(
             [
                 stem,
@@ -38,15 +36,17 @@ class SmallUNet(nn.Module):
         )
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in reversed(levels))
         self.up = nn.ModuleList(_convolution(fine, fine) for fine, _ in reversed(levels))
-        self.head = nn.Conv2d(WIDTHS[0], 4 * segments, 1)
+        self.head = nn.Conv2d(widths[0], 4 * outputs, 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias, -2.0)  # most pixels are background
 
     def forward(self, features: Tensor) -> Tensor:
-        skips = []
+        skips, (rows, columns), coarsest = [], features.shape[2:], 2 ** len(self.down)
+        if rows % coarsest or columns % coarsest:
+            features = functional.pad(features, (0, -columns % coarsest, 0, -rows % coarsest), "replicate")
         for level in self.down:
             features = level(features)
             skips.append(features)
         for narrow, up, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
             features = up(skip + functional.interpolate(narrow(features), scale_factor=2))
-        return functional.pixel_shuffle(self.head(features), 2)
+        return functional.pixel_shuffle(self.head(features), 2)[..., :rows, :columns]

@@ -1,0 +1,86 @@
+"""The bundled kind of model: a U-Net that sees a side and its reference, and maps what only that side has."""
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from mskai.augment import random_view, relit
+from mskai.boxes import box_of, rescaled
+from mskai.stills import scaled
+from mskai.strain.alignment import View
+from mskai.strain.tears import tear_mask, with_artefact, with_tear
+from mskai.training.loop import Course, Schedule
+from mskai.training.losses import dice_and_cross_entropy
+from mskai.unet import SmallUNet
+
+WIDTH = 256
+WIDTHS = (16, 32, 48, 64, 96)
+CROP = 128
+BATCH = 8
+STEPS = 3000
+OUTLINE = 0.4
+SMALLEST_PIXELS = 80
+
+
+class AsymmetryMap(SmallUNet):
+    def __init__(self) -> None:
+        super().__init__(2, 1, WIDTHS)
+
+    def forward(self, pairs: Tensor) -> Tensor:
+        # The square root opens up the dark greys, in which a tear must be told from dark muscle.
+        return super().forward(((pairs.sqrt() - 0.55) * 4).contiguous(memory_format=torch.channels_last)).float()
+
+    @torch.inference_mode()
+    def regions(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """Boxes, and their confidences."""
+        pair = torch.from_numpy(_work_pair(view)).to(self.head.weight.device)
+        plain, mirrored = self(torch.stack([pair, pair.flip(-1)]))[:, 0]
+        chance = ((plain + mirrored.flip(-1)) / 2).sigmoid().cpu().numpy()
+        count, patches = cv2.connectedComponents((chance > OUTLINE).astype(np.uint8))
+        masks = [mask for patch in range(1, count) if (mask := patches == patch).sum() >= SMALLEST_PIXELS]
+        boxes = np.reshape([box_of(mask) for mask in masks], (-1, 4))
+        return rescaled(boxes, chance.shape, view.echo.shape), np.array([np.median(chance[mask]) for mask in masks])
+
+
+class AsymmetryCourse(Course):
+    def __init__(self, healthy: list[View]) -> None:
+        super().__init__()
+        self.network, self._pairs = AsymmetryMap(), list(map(_work_pair, healthy))
+
+    def schedule(self, steps: int) -> Schedule:
+        return Schedule(steps or STEPS, 4e-3, weight_decay=0.05)
+
+    def forward(self, random: np.random.Generator) -> Tensor:
+        batch = torch.from_numpy(np.stack([self._example(random) for _ in range(BATCH)])).to(
+            self.network.head.weight.device
+        )
+        return dice_and_cross_entropy(self.network(batch[:, :2]), batch[:, 2:])
+
+    def _example(self, random: np.random.Generator) -> np.ndarray:
+        pair = self._pairs[random.integers(len(self._pairs))]
+        view = random_view(random, random.uniform(0.1, 0.9, 2) * pair.shape[:0:-1], (CROP, CROP), degrees=6, zoom=0.15)
+        own, other = (cv2.warpAffine(one, view, (CROP, CROP), borderMode=cv2.BORDER_REFLECT) for one in pair)
+        if random.random() < 0.4:
+            own = with_artefact(own, random)
+        target, centre = np.zeros_like(own), random.uniform(0.2, 0.8, 2) * CROP
+        if (
+            random.random() < 0.6 and own[int(centre[1]) - 12 :, int(centre[0]) - 12 :][:24, :24].std() > 0.025
+        ):  # fibres to tear
+            mask = tear_mask(random, own.shape, centre)
+            own = with_tear(own, mask, random)
+            if random.random() < 0.1:  # on both sides it is anatomy, such as a vessel
+                other = with_tear(other, np.roll(mask, random.integers(-8, 9, 2), (0, 1)), random)
+            else:
+                target = (mask > 0.4).astype(np.float32)
+        if random.random() < 0.1:  # a tear of the other side is no finding on this one
+            other = with_tear(
+                other,
+                tear_mask(random, own.shape, random.random(2) * CROP) * (1 - cv2.blur(target, (31, 31))) ** 4,
+                random,
+            )
+        return np.stack([relit(own, random), relit(other, random), target], dtype=np.float32)
+
+
+def _work_pair(view: View) -> np.ndarray:
+    return np.stack([scaled(view.echo, WIDTH), scaled(view.reference(), WIDTH)])
