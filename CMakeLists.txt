@@ -39,6 +39,9 @@ endmacro()
 
 add_subdirectory(ElbowCTReconstruction)
 add_subdirectory(FlexICLSegmenter)
+add_subdirectory(UltrasoundAvulsion)
+add_subdirectory(MuscleStrainDetector)
+add_subdirectory(BankartClassifier)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

@@ -27,12 +27,20 @@ def relit(picture: np.ndarray, random: np.random.Generator, strength: float = 1)
 
 
 def random_view(
-    random: np.random.Generator, centre: np.ndarray, size: tuple[int, int], degrees: float = 8, zoom: float = 0.2
+    random: np.random.Generator,
+    centre: np.ndarray,
+    size: tuple[int, int],
+    degrees: float = 8,
+    zoom: float = 0.2,
+    mirrors: bool = True,
 ) -> np.ndarray:
     """The 2 x 3 matrix from a picture to a crop of `size` (width, height) around `centre` (x, y), perhaps mirrored.
     Never upside down: sound comes from above."""
     angle = np.radians(random.normal(0, degrees))
-    stretch = np.exp(random.normal(0, zoom) + random.normal(0, zoom / 3, 2)) * (random.choice([-1, 1]), 1)
+    stretch = np.exp(random.normal(0, zoom) + random.normal(0, zoom / 3, 2)) * (
+        random.choice([-1, 1]) if mirrors else 1,
+        1,
+    )
     linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * stretch
     return np.column_stack([linear, np.divide(size, 2) - linear @ centre])
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from Testing.benchmarks import elbow, flexicl, training
+from Testing.benchmarks import bankart, elbow, flexicl, training
 from Testing.support.data import DATA
 
 BENCHMARKS = {
@@ -17,6 +17,8 @@ BENCHMARKS = {
     "elbow-sam": elbow.sam,
     "training-vit": training.vit,
     "training-sam": training.sam,
+    "bankart-learning": bankart.learning,
+    "bankart-speed": bankart.speed,
 }
 
 if not DATA.is_dir():

@@ -24,6 +24,11 @@ def timed(function, *arguments, **keywords):
     return function(*arguments, **keywords), time.perf_counter() - start
 
 
+def fastest(function, *arguments):
+    """The result, and the best of three timings, which is that of a warm call."""
+    return min((timed(function, *arguments) for _ in range(3)), key=lambda run: run[1])
+
+
 def header(*titles):
     row(*titles)
     row(*["---"] * len(titles))

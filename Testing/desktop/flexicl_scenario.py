@@ -6,13 +6,12 @@ import numpy as np
 import slicer
 from PIL import Image
 
-from mskai.geometry import Geometry, swap_lps_ras
+from mskai.geometry import swap_lps_ras
 from mskai.metrics import dice
 from mskai.panels import views
 from mskai.phantoms.sweep import bone_sweep
 from mskai.scene.frames import frames_of
-from mskai.scene.sequences import ensure_browser
-from mskai.scene.volumes import array_of, geometry_of, volume_node
+from mskai.scene.volumes import array_of, geometry_of
 from Testing.desktop import user
 
 
@@ -24,15 +23,6 @@ def paint(sweep, frame, row, column):
 
 def click_on_strip(frame, frames):
     user.mouse(panel.strip, (frame + 0.5) * panel.strip.width / frames, 10)
-
-
-def as_sequence(frames):
-    sequence = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSequenceNode", "Cine")
-    for number, frame in enumerate(frames):
-        sequence.SetDataNodeAtValue(volume_node(frame[None], Geometry(), "Cine"), str(number / 10))
-    proxy = ensure_browser(sequence).GetProxyNode(sequence)
-    proxy.CreateDefaultDisplayNodes()
-    return proxy
 
 
 def annotate(sweep, truth, frames):
@@ -96,7 +86,7 @@ if fibula.exists():
 else:
     frames, truth = bone_sweep().sweep.frames, bone_sweep().labels == 2
 truth, annotated = truth > 0, list(range(10, len(truth), 20))
-sweep = as_sequence(frames)
+sweep = user.as_sequence(frames)
 user.pick(panel, "sweep", sweep)
 annotate(sweep, truth, annotated)
 print("First run, and its longest stall:", user.press(panel, panel.propagate))

@@ -5,8 +5,13 @@ import sys
 import time
 from pathlib import Path
 
+import ctk
 import qt
 import slicer
+
+from mskai.geometry import Geometry
+from mskai.scene.sequences import ensure_browser
+from mskai.scene.volumes import volume_node
 
 SCRATCH = Path(os.environ["MSKAI_SCRATCH"])
 DATA = Path(os.environ.get("MSKAI_DATA", Path(__file__).parents[3] / "shared" / "data"))
@@ -21,11 +26,11 @@ def open_panel(module):
     return slicer.util.getModuleWidget(module).panel
 
 
-def load_sample(name):
+def load_sample(name, suffix=""):
     """By its button in Sample Data. Returns the node that has its name."""
     widget = slicer.modules.sampledata.widgetRepresentation()
     slicer.util.findChild(widget, f"{name}PushButton").click()
-    return slicer.util.getNode(name)
+    return slicer.util.getNode(name + suffix)
 
 
 def pause(seconds=0.4):
@@ -100,6 +105,24 @@ def screenshot(name):
         slicer.util.forceRenderAllViews()
         pause()
         slicer.util.mainWindow().grab().save(f"{folder}/{name}.png")
+
+
+def as_sequence(frames):
+    """The proxy node of a new cine loop."""
+    sequence = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSequenceNode", "Cine")
+    for number, frame in enumerate(frames):
+        sequence.SetDataNodeAtValue(volume_node(frame[None], Geometry(), "Cine"), str(number / 10))
+    proxy = ensure_browser(sequence).GetProxyNode(sequence)
+    proxy.CreateDefaultDisplayNodes()
+    return proxy
+
+
+def open_database(folder):
+    """A new DICOM database with this folder in it, in place of the application's."""
+    slicer.dicomDatabase, indexer = ctk.ctkDICOMDatabase(), ctk.ctkDICOMIndexer()
+    slicer.dicomDatabase.openDatabase(str(SCRATCH / "ctkDICOM.sql"))
+    indexer.addDirectory(slicer.dicomDatabase, str(folder), False)
+    indexer.waitForImportFinished()
 
 
 def finish():

@@ -5,7 +5,10 @@ import json
 
 import numpy as np
 import pydicom
-from pydicom.uid import CTImageStorage, EnhancedCTImageStorage, generate_uid
+from pydicom.uid import CTImageStorage, EnhancedCTImageStorage, MRImageStorage, generate_uid
+
+from mskai.mri import PHANTOM
+from mskai.phantoms.shoulder import shoulder_study
 
 
 def report_in(folder):
@@ -72,4 +75,27 @@ def write_dicom(folder, slices):
     folder.mkdir(parents=True, exist_ok=True)
     for one in slices:
         one.save_as(folder / one.SOPInstanceUID[-12:], enforce_file_format=True)
+    return folder
+
+
+def write_study(folder, study, **tags):
+    for series, volume in study:
+        own = {
+            "SOPClassUID": MRImageStorage,
+            "Modality": "MR",
+            "Manufacturer": PHANTOM,
+            "BodyPartExamined": "SHOULDER",
+            "SeriesNumber": series.number,
+            "SeriesDescription": series.description,
+            "RescaleIntercept": 0,
+        }
+        write_dicom(folder, slices_of(volume, **own | tags))
+    return folder
+
+
+def write_studies(folder, seeds, easy=False):
+    """Every other one has a lesion."""
+    for seed in seeds:
+        write_study(folder / f"{seed:04}", shoulder_study(bool(seed % 2), seed, easy)[0])
+    (folder / "labels.csv").write_text("study,bankart\n" + "".join(f"{seed:04},{seed % 2}\n" for seed in seeds))
     return folder

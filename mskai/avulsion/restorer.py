@@ -19,8 +19,9 @@ from mskai.unet import SmallUNet
 
 WIDTHS = (16, 32, 48, 64, 96)
 CROP = 128
+MARGIN = 24
 BATCH = 8
-STEPS = 3000
+STEPS = 4000
 
 
 class Restorer(SmallUNet):
@@ -36,7 +37,8 @@ class Restorer(SmallUNet):
     def look(self, echo: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The error map, the reconstruction and the bone's region, each from 0 to 1."""
         picture = torch.from_numpy(scaled(echo, WIDTH)).to(self.head.weight.device)
-        plain, mirrored = self(torch.stack([picture, picture.flip(-1)]))
+        framed = functional.pad(picture, (MARGIN,) * 4)  # as in training, where black lies beyond the picture
+        plain, mirrored = self(torch.stack([framed, framed.flip(-1)]))[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
         defect, change, region = (plain + mirrored.flip(-1)) / 2
         restored = (picture + defect.sigmoid() * (change + 2)).clamp(0, 1)
         errors, reconstruction, bone = (one.cpu().numpy() for one in (defect.sigmoid(), restored, region.sigmoid()))

@@ -13,9 +13,15 @@ def add_commands(commands: Commands) -> None:
 def demo(options: argparse.Namespace) -> None:
     """Run each method on a simulated case, with no download"""
     from mskai.io.output import OutputFolder
-    from mskai.workflows import avulsion, elbow, flexicl, strain
+    from mskai.workflows import avulsion, bankart, elbow, flexicl, strain
 
-    demos = {"flexicl": flexicl.demo, "elbow": elbow.demo, "avulsion": avulsion.demo, "strain": strain.demo}
+    demos = {
+        "flexicl": flexicl.demo,
+        "elbow": elbow.demo,
+        "avulsion": avulsion.demo,
+        "strain": strain.demo,
+        "bankart": bankart.demo,
+    }
     outputs = {name: OutputFolder(options.output / name, options.overwrite) for name in demos}
     for name, run in demos.items():
         print(f"{name}: {run(outputs[name], ConsoleProgress())}. See {outputs[name].path / 'preview.png'}")

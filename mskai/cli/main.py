@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from mskai import NOTICE, __version__
-from mskai.cli import avulsion, demo, elbow, flexicl, models, strain
+from mskai.cli import avulsion, bankart, demo, elbow, flexicl, models, strain
 from mskai.errors import InputError
 
 REFUSED = 2
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="mskai", description=f"Musculoskeletal imaging. {NOTICE}")
     parser.add_argument("--version", action="version", version=f"mskai {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (flexicl, elbow, avulsion, strain, models, demo):
+    for module in (flexicl, elbow, avulsion, strain, bankart, models, demo):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

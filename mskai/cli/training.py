@@ -34,18 +34,30 @@ def add_training(group: Commands, method: str, kind: type[TrainingSettings], lay
     add_settings(parser, kind)
 
 
-def add_evaluation(group: Commands, method: str, kind: type[Settings], layout: str, only: tuple[str, ...] = ()) -> None:
+def add_evaluation(
+    group: Commands, method: str, kind: type[Settings], layout: str, only: tuple[str, ...] = (), **extras: str
+) -> None:
+    """`extras` are further options of the method's `evaluate_folder`, with their help."""
+
     def evaluate(options: argparse.Namespace) -> None:
         """Measure on labelled cases, with 95% intervals by patient"""
         from mskai.io.output import OutputFolder
 
         evaluate_folder = pkgutil.resolve_name(f"mskai.workflows.{method}_data:evaluate_folder")
         output = options.output and OutputFolder(options.output, options.overwrite)
-        evaluation = evaluate_folder(options.data, output, settings_from(options, kind), ConsoleProgress())
+        evaluation = evaluate_folder(
+            options.data,
+            output,
+            settings_from(options, kind),
+            ConsoleProgress(),
+            **{name: getattr(options, name) for name in extras},
+        )
         warn(evaluation.warnings)
         print_table(evaluation.table())
 
     parser = add_command(group, "evaluate", evaluate)
     parser.add_argument("data", type=Path, metavar="DATA", help=layout)
+    for name, text in extras.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", default="", help=text)
     add_output(parser, required=False)
     add_settings(parser, kind, only)

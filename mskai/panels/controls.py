@@ -53,18 +53,38 @@ def path_edit(folders: bool = True) -> ctk.ctkPathLineEdit:
     return edit
 
 
+def table(titles: list[str]) -> qt.QTableWidget:
+    widget = qt.QTableWidget(0, len(titles))
+    widget.setHorizontalHeaderLabels(titles)
+    widget.editTriggers, widget.selectionBehavior = qt.QTableWidget.NoEditTriggers, qt.QTableWidget.SelectRows
+    widget.selectionMode = qt.QTableWidget.SingleSelection
+    return widget
+
+
+def fill_table(widget: qt.QTableWidget, rows: list[list[str]]) -> None:
+    """The selection stays, and the table is as tall as its rows."""
+    widget.rowCount, widget.visible = len(rows), bool(rows)
+    for row, cells in enumerate(rows):
+        for column, text in enumerate(cells):
+            widget.setItem(row, column, qt.QTableWidgetItem(text))
+    widget.resizeColumnsToContents()
+    widget.setFixedHeight(widget.verticalHeader().defaultSectionSize * min(len(rows), 8) + 45)
+
+
 class Action:
     """A button that says what is missing while it is disabled."""
 
     def __init__(
-        self, form: qt.QFormLayout, text: str, action: Callable[[], object], missing: Callable[[], str]
+        self, form: qt.QFormLayout, text: str, action: Callable[[], object], missing: Callable[[], str], quiet: bool
     ) -> None:
+        """A `quiet` one says it only in its tooltip, because its neighbour says the same."""
         self.button, self.hint, self._missing = button(text, action), text_label(), missing
         self.hint.styleSheet = "font-style: italic"
         form.addRow(self.button)
+        self._quiet = quiet
         form.addRow(self.hint)
 
     def refresh(self, busy: str) -> None:
         missing = self._missing()
         self.button.enabled, self.button.toolTip = not (busy or missing), busy or missing
-        show_text(self.hint, missing)
+        show_text(self.hint, "" if self._quiet else missing)

@@ -3,6 +3,8 @@
 import qt
 import slicer
 
+from mskai.scene.state import singleton
+
 EFFECTS = ("Paint", "Draw", "Erase", "Scissors", "Level tracing", "Smoothing", "Islands")
 
 
@@ -21,11 +23,7 @@ class Editor:
         form.addRow(widget)
 
     def edit(self, segmentation: slicer.vtkMRMLNode | None, images: slicer.vtkMRMLNode | None, allowed: bool) -> None:
-        settings = slicer.mrmlScene.GetSingletonNode(self._name, "vtkMRMLSegmentEditorNode")
-        if settings is None:
-            settings = slicer.vtkMRMLSegmentEditorNode()
-            settings.SetSingletonTag(self._name)
-            slicer.mrmlScene.AddNode(settings)
+        settings = singleton(slicer.mrmlScene, "vtkMRMLSegmentEditorNode", self._name)
         if self.widget.mrmlSegmentEditorNode() is not settings:
             self.widget.setMRMLSegmentEditorNode(settings)
         if self.widget.segmentationNode() is not segmentation:

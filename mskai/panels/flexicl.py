@@ -8,7 +8,7 @@ from mskai.flexicl.settings import FlexICLSettings, FlexICLTraining
 from mskai.panels import views
 from mskai.panels.controls import one_shot_timer, section, show_text, text_label
 from mskai.panels.editor import Editor
-from mskai.panels.panel import Panel
+from mskai.panels.panel import PICTURE_KINDS, Panel
 from mskai.panels.strip import Strip
 from mskai.panels.training import TrainingSection
 from mskai.scene.flexicl_logic import FlexICLSegmenterLogic
@@ -29,8 +29,7 @@ class FlexICLPanel(Panel):
         self._frame, self._edited = 0, set[int]()
         self._recount = one_shot_timer(lambda: self.tasks.guarded(self._count_annotations))
 
-        kinds = ("vtkMRMLScalarVolumeNode", "vtkMRMLVectorVolumeNode", "vtkMRMLStreamingVolumeNode")
-        self.add_picker("sweep", _("Sweep"), kinds, self._sweep_picked)
+        self.add_picker("sweep", _("Sweep"), PICTURE_KINDS, self._sweep_picked)
         self.add_picker("masks", _("Masks"), [SEGMENTATION])
         self.begin = self.add_action(self.main, _("Start new masks"), self._begin, self._no_sweep)
         self.strip, self.status = Strip(self._go_to), text_label()
@@ -140,7 +139,7 @@ class FlexICLPanel(Panel):
         return _("Every frame is annotated.") if self._summary["suggested_frame"] is None else ""
 
     def _sweep_picked(self) -> None:
-        self.state.set_node("masks", latest_result(self._sweep, SEGMENTATION))
+        self.state.set_node("masks", latest_result(self._sweep, SEGMENTATION, self.logic.is_masks))
         if self._sweep:
             views.set_layout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
             views.show_frames(self._sweep)

@@ -17,8 +17,11 @@ from mskai.panels.environment import add_environment_controls
 from mskai.panels.settings_form import SettingsForm
 from mskai.panels.task_bar import Task, TaskBar
 from mskai.scene.host import shared_worker
+from mskai.scene.results import nodes_of
 from mskai.scene.state import PanelState
 from mskai.settings import Settings
+
+PICTURE_KINDS = ("vtkMRMLScalarVolumeNode", "vtkMRMLVectorVolumeNode", "vtkMRMLStreamingVolumeNode")
 
 
 class Panel:
@@ -26,6 +29,8 @@ class Panel:
 
     logic: Any
     settings_kind: type[Settings]
+    main_settings: tuple[str, ...] = ()
+    """Those that are not folded away."""
 
     def __init__(self, module: str, layout: qt.QLayout) -> None:
         self.layout, self.state = layout, PanelState(module, slicer.mrmlScene)
@@ -41,7 +46,9 @@ class Panel:
         self.tasks = TaskBar(layout, self.refresh_soon)
         self.build()
         advanced = section(layout, _("Advanced"), folded=True)
-        self.settings_form = self.add_settings(advanced, self.settings_kind)
+        self.settings_form = self.add_settings(
+            advanced, self.settings_kind, lambda name: name not in self.main_settings
+        )
         self.environment = add_environment_controls(advanced, self)
         layout.addWidget(text_label(translate("mskai", NOTICE)))
         layout.addStretch(1)
@@ -116,18 +123,37 @@ class Panel:
         self.main.addRow(title, picker)
 
     def add_action(
-        self, form: qt.QFormLayout, text: str, action: Callable[[], object], missing: Callable[[], str]
+        self,
+        form: qt.QFormLayout,
+        text: str,
+        action: Callable[[], object],
+        missing: Callable[[], str],
+        quiet: bool = False,
     ) -> Action:
-        self._actions.append(Action(form, text, lambda: self.tasks.guarded(action), missing))
+        self._actions.append(Action(form, text, lambda: self.tasks.guarded(action), missing, quiet))
         return self._actions[-1]
 
-    def add_settings(self, form: qt.QFormLayout, kind: type[Settings]) -> SettingsForm:
-        self._forms.append(SettingsForm(form, kind, self.state, self.logic.method))
+    def add_settings(
+        self, form: qt.QFormLayout, kind: type[Settings], shows: Callable[[str], bool] = bool
+    ) -> SettingsForm:
+        self._forms.append(SettingsForm(form, kind, shows, self.state, self.logic.method))
         return self._forms[-1]
 
-    def add_folder(self, form: qt.QFormLayout, title: str) -> Any:
+    def add_main_settings(self) -> None:
+        self.main_form = self.add_settings(self.main, self.settings_kind, lambda name: name in self.main_settings)
+
+    def choose(self, setting: str, value: Any) -> None:
+        self.state.set_value(f"{self.settings_kind.__name__}.{setting}", value)
+
+    def shown_results(
+        self, class_name: str, summary: Callable[[slicer.vtkMRMLNode], object]
+    ) -> list[slicer.vtkMRMLNode]:
+        """This module's results, for every input."""
+        return list(filter(summary, nodes_of(slicer.mrmlScene, class_name)))
+
+    def add_folder(self, form: qt.QFormLayout, title: str, folders: bool = True) -> Any:
         """It is not kept in the scene, since a path can name a patient."""
-        edit = path_edit()
+        edit = path_edit(folders)
         edit.connect("currentPathChanged(QString)", self.refresh_soon)
         form.addRow(title, edit)
         return edit

@@ -13,16 +13,19 @@ from mskai.store.listing import model_names
 
 
 class SettingsForm:
-    def __init__(self, form: qt.QFormLayout, kind: type[Settings], state: PanelState, method: str) -> None:
+    def __init__(
+        self, form: qt.QFormLayout, kind: type[Settings], shows: Callable[[str], bool], state: PanelState, method: str
+    ) -> None:
         self._kind, self._state, self._method = kind, state, method
         self.controls: dict[str, qt.QWidget] = {}
-        for name, declared in kind.declarations():
+        self._declared = {name: one for name, one in kind.declarations() if shows(name)}
+        for name, declared in self._declared.items():
             control = self.controls[name] = _control(declared, partial(state.set_value, f"{kind.__name__}.{name}"))
             control.toolTip = translate("mskai", declared.help)
             form.addRow(translate("mskai", name.replace("_", " ").capitalize()), control)
 
     def refresh(self) -> None:
-        for name, declared in self._kind.declarations():
+        for name, declared in self._declared.items():
             control, value = self.controls[name], self._state.value(f"{self._kind.__name__}.{name}", declared.default)
             if control.hasFocus() and not declared.choices:  # the user is typing
                 continue

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import qt
 from slicer.i18n import tr as _
 
-from mskai.panels.controls import section
+from mskai.panels.controls import section, text_label
 from mskai.panels.task_bar import Task
 from mskai.training.settings import TrainingSettings
 
@@ -23,10 +23,13 @@ class TrainingSection:
         add_case: Callable[[Path, int], Task],
         no_case: Callable[[], str],
         engine: str = "",
+        note: str = "",
     ) -> None:
         """`add_case` saves the present case for a patient's number. `engine` is the one that uses trained models."""
         self._panel, self._kind, self._add_case, self._engine = panel, kind, add_case, engine
         self.form = form = section(panel.layout, _("Train"), folded=True)
+        if note:
+            form.addRow(text_label(note))
         self.folder, self.patient, self.name = panel.add_folder(form, _("Training set")), qt.QSpinBox(), qt.QLineEdit()
         self.patient.setRange(1, 99_999)
         self.patient.toolTip = _("Give all cases of one patient the same number, and each patient another.")
@@ -52,8 +55,9 @@ class TrainingSection:
         panel, name = self._panel, self.name.text.strip()
 
         def done(card: dict[str, Any]) -> None:
-            for setting, value in {"model": name, "engine": self._engine}.items():
-                panel.state.set_value(f"{panel.settings_kind.__name__}.{setting}", value)
+            panel.choose("model", name)
+            if self._engine:
+                panel.choose("engine", self._engine)
             figures = {key: one["value"] for key, one in (card["results"] or {}).items() if isinstance(one, dict)}
             measured = ", ".join(f"{key} {value:.3f}" for key, value in figures.items() if value is not None)
             verdict = _("On held-out patients: {figures}.") if measured else _("No patient was held out to measure it.")

@@ -1,12 +1,16 @@
 """Showing frames and results in Slicer's views."""
 
 import numpy as np
+import qt
 import slicer
+from numpy.typing import ArrayLike
 
-from mskai.geometry import swap_lps_ras
-from mskai.scene.frames import SequenceFrames
-from mskai.scene.sequences import ensure_browser, holder_of
+from mskai.geometry import Geometry, Volume, swap_lps_ras
+from mskai.mri import hung
+from mskai.scene.sequences import ensure_browser, holder_of, shown_item
 from mskai.scene.volumes import geometry_of, voxels_of, vtk_matrix
+
+PAIR = ("Red", "Yellow")  # the views of the side-by-side layout
 
 
 def slice_logic(view: str) -> slicer.vtkMRMLSliceLogic:
@@ -17,9 +21,10 @@ def set_layout(layout: int) -> None:
     slicer.app.layoutManager().setLayout(layout)
 
 
-def show_frames(images: slicer.vtkMRMLVolumeNode, view: str = "Red") -> None:
-    """Turn the view so that it shows whole frames, the way up that they were taken."""
-    logic, geometry = slice_logic(view), geometry_of(images)
+def show_frames(images: slicer.vtkMRMLVolumeNode, view: str = "Red", grid: Geometry | None = None) -> None:
+    """Turn the view so that it shows whole frames, the way up that they were taken, or that `grid` has them."""
+    logic, geometry = slice_logic(view), grid or geometry_of(images)
+    overlay(view, None)
     start, below, beside = (
         _in_world(images, geometry.to_patient(index)) for index in ((0, 0, 0), (0, 1, 0), (0, 0, 1))
     )
@@ -33,6 +38,32 @@ def show_frames(images: slicer.vtkMRMLVolumeNode, view: str = "Red") -> None:
     logic.SnapSliceOffsetToIJK()
 
 
+def side_by_side(first: slicer.vtkMRMLVolumeNode, second: slicer.vtkMRMLVolumeNode) -> None:
+    """In linked views, which pan and zoom together."""
+    set_layout(slicer.vtkMRMLLayoutNode.SlicerLayoutSideBySideView)
+    slicer.app.processEvents(qt.QEventLoop.ExcludeUserInputEvents)  # the views get their size, to fit the pictures to
+    for view, images in zip(PAIR, (first, second), strict=True):
+        show_frames(images, view)
+        slice_logic(view).GetSliceCompositeNode().SetLinkedControl(True)
+        slice_logic(view).GetSliceCompositeNode().SetHotLinkedControl(True)
+
+
+def overlay(view: str, volume: slicer.vtkMRMLVolumeNode | None) -> None:
+    layers = slice_logic(view).GetSliceCompositeNode()
+    layers.SetForegroundVolumeID(volume.GetID() if volume else None)
+    layers.SetForegroundOpacity(0.45)
+
+
+def hang(view: str, volume: slicer.vtkMRMLVolumeNode | None, orientation: str) -> None:
+    """Show a series in its own, perhaps oblique, slices, the way up that its `orientation` is read."""
+    logic = slice_logic(view)
+    overlay(view, None)
+    logic.GetSliceCompositeNode().SetLinkedControl(False)
+    logic.GetSliceCompositeNode().SetBackgroundVolumeID(volume.GetID() if volume else None)
+    if volume:
+        show_frames(volume, view, hung(Volume(voxels_of(volume), geometry_of(volume)), orientation).geometry)
+
+
 def frame_count(images: slicer.vtkMRMLVolumeNode) -> int:
     holder = holder_of(images)
     return len(voxels_of(images)) if holder is images else holder.GetNumberOfDataNodes()
@@ -40,7 +71,7 @@ def frame_count(images: slicer.vtkMRMLVolumeNode) -> int:
 
 def current_frame(images: slicer.vtkMRMLVolumeNode, view: str = "Red") -> int:
     if (holder := holder_of(images)) is not images:
-        return SequenceFrames(holder).current
+        return shown_item(holder)
     to_world, centre = slice_logic(view).GetSliceNode().GetSliceToRAS(), [0.0] * 3
     images.TransformPointFromWorld([to_world.GetElement(row, 3) for row in range(3)], centre)
     return int(np.clip(round(geometry_of(images).to_index(swap_lps_ras(centre))[0]), 0, frame_count(images) - 1))
@@ -50,8 +81,12 @@ def go_to_frame(images: slicer.vtkMRMLVolumeNode, frame: int, view: str = "Red")
     if (holder := holder_of(images)) is not images:
         ensure_browser(holder).SetSelectedItemByIndexValue(holder.GetNthIndexValue(frame), False)
     else:
-        point = _in_world(images, geometry_of(images).to_patient((frame, 0, 0)))
-        slice_logic(view).GetSliceNode().JumpSliceByOffsetting(*point.tolist())
+        go_to_point(images, geometry_of(images).to_patient((frame, 0, 0)), view)
+
+
+def go_to_point(node: slicer.vtkMRMLTransformableNode, point: ArrayLike, view: str) -> None:
+    """`point` is LPS, in the node's own coordinates."""
+    slice_logic(view).GetSliceNode().JumpSliceByOffsetting(*_in_world(node, point).tolist())
 
 
 def frame_driver(images: slicer.vtkMRMLVolumeNode, view: str = "Red") -> slicer.vtkMRMLNode:
@@ -67,7 +102,7 @@ def frame_3d_view() -> None:
     view.resetCamera()
 
 
-def _in_world(node: slicer.vtkMRMLTransformableNode, point: np.ndarray) -> np.ndarray:
+def _in_world(node: slicer.vtkMRMLTransformableNode, point: ArrayLike) -> np.ndarray:
     world = [0.0] * 3
     node.TransformPointToWorld(swap_lps_ras(point).tolist(), world)
     return np.array(world)

@@ -32,7 +32,7 @@ BUILD_MODELS = "mskai.elbow.models:build_models"
 
 
 class ElbowCTReconstructionLogic(Logic):
-    method, training_extra = "elbow", "sam"
+    method = "elbow"
 
     def reconstruct(
         self,
@@ -138,6 +138,9 @@ class ElbowCTReconstructionLogic(Logic):
     def labels(self, bones: slicer.vtkMRMLSegmentationNode) -> Volume:
         """The segments as values of `Bone`, in the node's own coordinates."""
         return merged_labels(bones, {segment.id: int(bone) for segment, bone in bones_of(segments_of(bones))})
+
+    def training_extra(self, settings: Any) -> str:
+        return "sam"
 
     def summary(self, bones: slicer.vtkMRMLSegmentationNode | None) -> dict[str, Any]:
         """The side, angle, volumes and warnings of a result, as in report.json."""

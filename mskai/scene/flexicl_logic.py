@@ -27,7 +27,7 @@ class FlexICLSegmenterLogic(Logic):
     """Throughout, `images` is a volume whose slices are frames, a sequence, or a sequence's proxy node, and
     `segmentation` is to match: a segmentation node, a sequence of them, or that sequence's proxy node."""
 
-    method, training_extra = "flexicl", "vit"
+    method = "flexicl"
     _memory: Memory | None = None
 
     def propagate(
@@ -145,9 +145,16 @@ class FlexICLSegmenterLogic(Logic):
         drawn = annotated_frames(frames_of(images).read_masks(segmentation, progress, among))
         return sorted(frame for frame in {*drawn, *self.empty_frames(segmentation)} if among is None or frame in among)
 
+    def training_extra(self, settings: Any) -> str:
+        return "vit"
+
     def summary(self, segmentation: slicer.vtkMRMLNode) -> dict[str, Any]:
         """The confidences, annotated frames and suggested frame of a result, as in report.json."""
         return stored_record(holder_of(segmentation), "FlexICL")
+
+    def is_masks(self, segmentation: slicer.vtkMRMLNode) -> bool:
+        """False for another module's result on the same images."""
+        return not stored_record(holder_of(segmentation), "Avulsion")
 
     def empty_frames(self, segmentation: slicer.vtkMRMLNode) -> list[int]:
         return stored_record(holder_of(segmentation), "EmptyFrames").get("frames", [])

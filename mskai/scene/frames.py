@@ -9,9 +9,9 @@ import slicer
 from mskai.errors import InputError
 from mskai.flexicl.provenance import join_frames, split_by_frame
 from mskai.progress import Progress, silent, tracked
-from mskai.scene.results import add_result, scene_of
+from mskai.scene.results import add_result
 from mskai.scene.segmentations import erase_slice, fill_segmentation, mask_of, segments_of
-from mskai.scene.sequences import ensure_browser, holder_of, proxy_of
+from mskai.scene.sequences import add_in_step, holder_of, proxy_of, shown_item
 from mskai.scene.volumes import geometry_of, transform_between, voxels_of
 from mskai.segmentation import Segment, Segmentation, layered
 from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
@@ -111,37 +111,24 @@ class SequenceFrames:
 
     def erase(self, segmentation: slicer.vtkMRMLNode, frame: int) -> None:
         sequence = holder_of(segmentation)
-        shown = proxy_of(sequence) if frame == self.current else None
+        shown = proxy_of(sequence) if frame == shown_item(self.node) else None
         for node in filter(None, (sequence.GetDataNodeAtValue(self.node.GetNthIndexValue(frame)), shown)):
             for segment_id in node.GetSegmentation().GetSegmentIDs():
                 node.GetSegmentation().ClearSegment(segment_id)
 
     def add_masks(self, masks: Segmentation, name: str, progress: Progress = silent) -> slicer.vtkMRMLNode:
-        sequence = slicer.vtkMRMLSequenceNode()
-        sequence.CopySequenceIndex(self.node)
         # Every frame gets an item with every segment, or Slicer would fill the gaps with copies.
         by_frame = zip(*(split_by_frame(segment, len(self)) for segment in masks.segments), strict=True)
-        for frame, (image, segments) in enumerate(
-            zip(tracked(self._images, "Adding the masks", progress), by_frame, strict=True)
-        ):
-            item = slicer.vtkMRMLSegmentationNode()
-            fill_segmentation(item, Segmentation(masks.layers[:, [frame]], segments, geometry_of(image)))
-            sequence.SetDataNodeAtValue(item, self.node.GetNthIndexValue(frame))
-        scene, browser = scene_of(self.node), ensure_browser(self.node)
-        proxy = add_result("vtkMRMLSegmentationNode", name, browser.GetProxyNode(self.node))
-        sequence.SetName(proxy.GetName())
-        scene.AddNode(sequence)
-        proxy.CopyContent(sequence.GetNthDataNode(max(self.current, 0)))
-        browser.AddProxyNode(proxy, sequence, False)
-        browser.SetSaveChanges(sequence, True)
-        return sequence
 
-    @property
-    def current(self) -> int:
-        """The frame that is on show."""
-        browser = ensure_browser(self.node)
-        shown = browser.GetMasterSequenceNode().GetNthIndexValue(max(browser.GetSelectedItemNumber(), 0))
-        return self.node.GetItemNumberFromIndexValue(shown, False)
+        def items() -> Iterator[slicer.vtkMRMLSegmentationNode]:
+            for frame, segments in zip(tracked(range(len(self)), "Adding the masks", progress), by_frame, strict=True):
+                item = slicer.vtkMRMLSegmentationNode()
+                fill_segmentation(
+                    item, Segmentation(masks.layers[:, [frame]], segments, geometry_of(self._images[frame]))
+                )
+                yield item
+
+        return add_in_step(items(), name, self.node)[0]
 
     def _masks(
         self, sequence: slicer.vtkMRMLNode, shape: tuple[int, ...], progress: Progress, among: Collection[int] | None

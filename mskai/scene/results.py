@@ -1,6 +1,7 @@
 """Adding a result to the scene beside the input that it came from."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import slicer
@@ -23,9 +24,11 @@ def add_result(class_name: str, name: str, source: slicer.vtkMRMLNode, follows: 
     """A new node that is filed under `source`, and `follows` its transform."""
     scene = scene_of(source)
     node = scene.AddNewNodeByClass(class_name, scene.GenerateUniqueName(name))
-    node.SetAndObserveTransformNodeID(source.GetTransformNodeID() if follows else None)
+    if follows and all(one.IsA("vtkMRMLTransformableNode") for one in (node, source)):
+        node.SetAndObserveTransformNodeID(source.GetTransformNodeID())
     node.SetNodeReferenceID(SOURCE, source.GetID())
-    node.CreateDefaultDisplayNodes()
+    if node.IsA("vtkMRMLDisplayableNode"):
+        node.CreateDefaultDisplayNodes()
     hierarchy = scene.GetSubjectHierarchyNode()
     parent = hierarchy.GetItemByDataNode(source) or hierarchy.CreateItem(hierarchy.GetSceneItemID(), source)
     item = hierarchy.GetItemByDataNode(node) or hierarchy.CreateItem(parent, node)
@@ -37,9 +40,11 @@ def nodes_of(scene: slicer.vtkMRMLScene, class_name: str) -> list[slicer.vtkMRML
     return [scene.GetNthNodeByClass(number, class_name) for number in range(scene.GetNumberOfNodesByClass(class_name))]
 
 
-def latest_result(source: slicer.vtkMRMLNode | None, class_name: str) -> slicer.vtkMRMLNode | None:
+def latest_result(
+    source: slicer.vtkMRMLNode | None, class_name: str, suits: Callable[[slicer.vtkMRMLNode], object] = bool
+) -> slicer.vtkMRMLNode | None:
     nodes = nodes_of(source.GetScene(), class_name) if source else []
-    return next((node for node in reversed(nodes) if node.GetNodeReference(SOURCE) is source), None)
+    return next((node for node in reversed(nodes) if node.GetNodeReference(SOURCE) is source and suits(node)), None)
 
 
 def referenced(node: slicer.vtkMRMLNode, role: str) -> list[slicer.vtkMRMLNode]:

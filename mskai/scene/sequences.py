@@ -1,8 +1,10 @@
 """Finding one's way between sequences, their browsers and the proxy nodes that show them."""
 
+from collections.abc import Iterable
+
 import slicer
 
-from mskai.scene.results import nodes_of
+from mskai.scene.results import add_result, nodes_of, scene_of
 
 
 def holder_of(node: slicer.vtkMRMLNode) -> slicer.vtkMRMLNode:
@@ -32,6 +34,30 @@ def ensure_browser(sequence: slicer.vtkMRMLSequenceNode) -> slicer.vtkMRMLSequen
     if browser.GetProxyNode(sequence) is None:
         browser.AddProxyNode(sequence.GetNthDataNode(0), sequence, True)
     return browser
+
+
+def shown_item(sequence: slicer.vtkMRMLSequenceNode) -> int:
+    browser = ensure_browser(sequence)
+    shown = browser.GetMasterSequenceNode().GetNthIndexValue(max(browser.GetSelectedItemNumber(), 0))
+    return max(sequence.GetItemNumberFromIndexValue(shown, False), 0)
+
+
+def add_in_step(
+    items: Iterable[slicer.vtkMRMLNode], name: str, images: slicer.vtkMRMLSequenceNode
+) -> tuple[slicer.vtkMRMLSequenceNode, slicer.vtkMRMLNode]:
+    """Add a sequence with an item for each of the images, and its proxy node. It joins the scene only when whole."""
+    sequence = slicer.vtkMRMLSequenceNode()
+    sequence.CopySequenceIndex(images)
+    for number, item in enumerate(items):
+        sequence.SetDataNodeAtValue(item, images.GetNthIndexValue(number))
+    scene, browser = scene_of(images), ensure_browser(images)
+    proxy = add_result(sequence.GetDataNodeClassName(), name, browser.GetProxyNode(images))
+    sequence.SetName(proxy.GetName())
+    scene.AddNode(sequence)
+    proxy.CopyContent(sequence.GetNthDataNode(shown_item(images)))
+    browser.AddProxyNode(proxy, sequence, False)
+    browser.SetSaveChanges(sequence, True)
+    return sequence, proxy
 
 
 def _browsers(node: slicer.vtkMRMLNode) -> list[slicer.vtkMRMLSequenceBrowserNode]:

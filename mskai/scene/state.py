@@ -31,10 +31,15 @@ class PanelState:
 
     @property
     def parameters(self) -> slicer.vtkMRMLScriptedModuleNode:
-        node = self._scene.GetSingletonNode(self._module, "vtkMRMLScriptedModuleNode")
-        if node is None:
-            node = slicer.vtkMRMLScriptedModuleNode()
-            node.SetSingletonTag(self._module)
-            node.SetAttribute("ModuleName", self._module)
-            self._scene.AddNode(node)
+        node = singleton(self._scene, "vtkMRMLScriptedModuleNode", self._module)
+        node.SetAttribute("ModuleName", self._module)
         return node
+
+
+def singleton(scene: slicer.vtkMRMLScene, class_name: str, tag: str) -> slicer.vtkMRMLNode:
+    """The scene's one node of this class and tag, which is added if need be."""
+    if (node := scene.GetSingletonNode(tag, class_name)) is None:
+        node = getattr(slicer, class_name)()
+        node.SetSingletonTag(tag)
+        scene.AddNode(node)
+    return node

@@ -91,16 +91,15 @@ def remove_model(name: str) -> None:
 
 
 def _convert(checkpoint: Path, folder: Path, method: str, facts: Card) -> None:
-    from safetensors.torch import save_file
+    from safetensors.torch import save
 
     from mskai.store.weights import load_weights
 
     if method == "elbow" and "medsam" in checkpoint.name.casefold():  # the name is lost in the store
         facts = {"settings": {"scaling": "medsam"}} | facts
     folder.mkdir()
-    save_file(
-        {name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}, folder / WEIGHTS
-    )
+    weights = {name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}
+    (folder / WEIGHTS).write_bytes(save(weights))
     write_card(folder, method, {"weights_sha256": sha256(folder / WEIGHTS)} | facts)
 
 

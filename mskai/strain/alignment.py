@@ -67,7 +67,7 @@ def _features(echo: np.ndarray) -> np.ndarray:
 
 def _fit(own: np.ndarray, other: np.ndarray, mirrored: bool) -> tuple[float, np.ndarray]:
     """How well they agree at best, and that map, in shares of each picture's width and height."""
-    other = np.ascontiguousarray(other[:, ::-1] * np.float32([1, -1])) if mirrored else other
+    other = np.ascontiguousarray(other[:, ::-1] * np.array([1, -1], np.float32)) if mirrored else other
     shifts, fits = np.arange(-REACH, REACH + 1), []
     toll = (
         0.1 * (shifts[:, None] ** 2 + 2 * shifts**2) / REACH**2

@@ -18,7 +18,7 @@ WIDTH = 256
 WIDTHS = (16, 32, 48, 64, 96)
 CROP = 128
 BATCH = 8
-STEPS = 3000
+STEPS = 6000
 OUTLINE = 0.4
 SMALLEST_PIXELS = 80
 
@@ -65,14 +65,14 @@ class AsymmetryCourse(Course):
             own = with_artefact(own, random)
         target, centre = np.zeros_like(own), random.uniform(0.2, 0.8, 2) * CROP
         if (
-            random.random() < 0.6 and own[int(centre[1]) - 12 :, int(centre[0]) - 12 :][:24, :24].std() > 0.025
+            random.random() < 0.7 and own[int(centre[1]) - 12 :, int(centre[0]) - 12 :][:24, :24].std() > 0.025
         ):  # fibres to tear
             mask = tear_mask(random, own.shape, centre)
             own = with_tear(own, mask, random)
-            if random.random() < 0.1:  # on both sides it is anatomy, such as a vessel
+            if random.random() < 0.06:  # on both sides it is anatomy, such as a vessel
                 other = with_tear(other, np.roll(mask, random.integers(-8, 9, 2), (0, 1)), random)
             else:
-                target = (mask > 0.4).astype(np.float32)
+                target = (mask > 0.3).astype(np.float32)
         if random.random() < 0.1:  # a tear of the other side is no finding on this one
             other = with_tear(
                 other,

@@ -7,18 +7,19 @@ from mskai.augment import blob, smooth_noise, speckle
 
 
 def tear_mask(random: np.random.Generator, shape: tuple[int, ...], centre: np.ndarray) -> np.ndarray:
-    length = np.exp(random.uniform(np.log(9), np.log(48)))
-    radii = np.array([length, max(length * random.uniform(0.2, 0.75), 4)])
+    length = random.uniform(9, 46)
+    radii = np.array([length, np.clip(length * random.uniform(0.2, 0.7), 4, 22)])
     mask = blob(random, shape, centre, radii, random.normal(0, 20))
+    mask = cv2.GaussianBlur(mask, (0, 0), random.uniform(0.1, 2.5))
     return mask / max(mask.max(), 0.5)
 
 
 def with_tear(picture: np.ndarray, mask: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    smooth = cv2.GaussianBlur(picture, (0, 0), random.uniform(2.5, 8))
-    level = smooth if random.random() < 0.6 else np.float32((picture * mask).sum() / (mask.sum() + 1e-6))
-    level = level * np.float32(random.uniform(0.15, 0.95)) + np.float32(random.uniform(0, 0.06))
-    grain = speckle(random, picture.shape) ** np.float32(random.uniform(0, 0.8))
-    inside = level * grain * np.exp(np.float32(random.uniform(0, 0.15)) * smooth_noise(random, picture.shape, 24))
+    smooth = cv2.GaussianBlur(picture, (0, 0), random.uniform(2, 7))
+    level = smooth if random.random() < 0.7 else np.float32((picture * mask).sum() / (mask.sum() + 1e-6))
+    level = level * np.float32(random.triangular(0.1, 0.8, 1.05)) + np.float32(random.uniform(0, 0.04))
+    grain = speckle(random, picture.shape) ** np.float32(0.8 * random.random() ** 2)
+    inside = level * grain * np.exp(np.float32(0.15 * random.random() ** 2) * smooth_noise(random, picture.shape, 24))
     torn = picture + mask * np.float32(min(random.uniform(0.75, 1.3), 1)) * (inside - picture)
     if random.random() < 0.3:  # fluid lets more sound through
         torn *= 1 + np.float32(random.uniform(0, 0.25)) * cv2.blur(np.maximum.accumulate(mask, axis=0) - mask, (7, 7))

@@ -24,7 +24,7 @@ class Verifier(nn.Module):
             if is_full_size
             else {"layers": [1, 1, 1], "channels": (48, 96, 192), "stem_chs": 16}
         )
-        self.backbone = ResNetV2(in_chans=2, num_classes=0, conv_layer=nn.Conv2d, norm_layer=BatchNormAct2d, **size)  # type: ignore[arg-type]
+        self.backbone = ResNetV2(in_chans=2, num_classes=0, conv_layer=nn.Conv2d, norm_layer=BatchNormAct2d, **size)
         self._is_siamese = channels == "hog"
         self.decision = nn.Linear(self.backbone.num_features, 1)
 
@@ -49,7 +49,7 @@ class VerifierCourse(Course):
         super().__init__()
         self.verifier, self._batch, random = verifier, batch, np.random.default_rng(seed)
         sizes = np.vstack([truth[:, 2:] - truth[:, :2] for _, truth, _ in sides])
-        unlike, false_finds, windows = [], [], []
+        unlike, false_finds, windows = (list[np.ndarray]() for _ in range(3))
         for view, truth, candidates in sides:
             shaken = np.repeat(truth, 6, axis=0)
             shaken += random.normal(0, 0.08, shaken.shape) * np.tile(shaken[:, 2:] - shaken[:, :2], 2)

@@ -80,7 +80,7 @@ def train_folder(
     def train_on_data(run: Run) -> Trained:
         sides = []
         for pair in checked_pairs(data, progress):
-            stills = both_sides(*pair.pictures)
+            stills = both_sides(pair.pictures[0], pair.pictures[1])
             for view, still, boxes in zip(line_up(stills[0].echo, stills[1].echo)[:2], stills, pair.boxes, strict=True):
                 sides.append(Side(view, clipped(boxes - still.corner, still.echo.shape), pair.patient))
         return train(sides, settings, run, progress)

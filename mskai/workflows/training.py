@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mskai.training.trained import Trained
 
 CHECKPOINTS = ".checkpoints"
+PATHS = ("model", "pretrain")  # settings that could name a patient
 
 
 def train_into(
@@ -26,7 +27,7 @@ def train_into(
 
     Returns the card, or under torchrun nothing in all but the first process.
     """
-    from safetensors.torch import save_file
+    from safetensors.torch import save
 
     from mskai.training.run import Run
 
@@ -35,8 +36,7 @@ def train_into(
         trained = train(run)
     if run.rank:
         return {}
-    training = dataclasses.asdict(settings) | {
-        "model": None,  # it is a path
+    training = {name: value for name, value in dataclasses.asdict(settings).items() if name not in PATHS} | {
         "device": run.device_description,
         "processes": run.processes,
         "minutes": round(run.minutes, 1),
@@ -44,7 +44,7 @@ def train_into(
     }
     results = trained.held_out and {"patients": trained.held_out.patients} | trained.held_out.results()
     with output.staging() as stage:
-        save_file({name: one.detach().cpu().contiguous() for name, one in trained.weights.items()}, stage / WEIGHTS)
+        (stage / WEIGHTS).write_bytes(save({name: one.cpu().contiguous() for name, one in trained.weights.items()}))
         trained.draw_curves(stage / "learning-curve.png")
         facts = {"results": results, "training": training, "weights_sha256": sha256(stage / WEIGHTS)}
         write_card(stage, method, trained.facts | facts)

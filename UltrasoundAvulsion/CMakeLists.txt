@@ -1,0 +1,1 @@
+mskai_add_module(UltrasoundAvulsion)

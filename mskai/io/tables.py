@@ -1,0 +1,42 @@
+"""Tables as spreadsheets save them: CSV with any usual separator, or Excel, perhaps under a title."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+
+from mskai.errors import InputError
+from mskai.io.reading import has_suffix, reading
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+MOST_TITLE_ROWS = 20
+
+
+def read_table(path: Path, is_header: Callable[[list[str]], bool], needs: str) -> dict[int, dict[str, str]]:
+    """The rows under the header, by their line number. Column names are in lower case, with _ for spaces."""
+    with reading(path, "a table"):
+        for rows in _readings(path):
+            for start, row in enumerate(rows[:MOST_TITLE_ROWS]):
+                if is_header(names := [column_name(cell) for cell in row]):
+                    below = enumerate(rows[start + 1 :], start=start + 2)
+                    return {
+                        line: dict(zip(names, [*cells, *[""] * len(names)], strict=False))
+                        for line, cells in below
+                        if any(cells)
+                    }
+    raise InputError(f"{path.name} has no row that names {needs}. Add one, and save it as Excel or as CSV in UTF-8.")
+
+
+def column_name(text: str) -> str:
+    return "_".join(text.casefold().split())
+
+
+def _readings(path: Path) -> list[list[list[str]]]:
+    """Each sheet, or the text split at each separator."""
+    if has_suffix(path, ".xlsx"):
+        from openpyxl import load_workbook
+
+        tables = [list(sheet.values) for sheet in load_workbook(path, data_only=True).worksheets]
+    else:
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        tables = [list(csv.reader(lines, delimiter=one, skipinitialspace=True)) for one in ",;\t"]
+    return [[["" if cell is None else str(cell).strip() for cell in row] for row in table] for table in tables]
