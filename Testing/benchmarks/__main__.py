@@ -3,7 +3,7 @@
 import os
 import sys
 
-from Testing.benchmarks import bankart, elbow, flexicl, training
+from Testing.benchmarks import avulsion, bankart, elbow, flexicl, panels, strain, training
 from Testing.support.data import DATA
 
 BENCHMARKS = {
@@ -17,6 +17,14 @@ BENCHMARKS = {
     "elbow-sam": elbow.sam,
     "training-vit": training.vit,
     "training-sam": training.sam,
+    "avulsion-accuracy": avulsion.accuracy,
+    "avulsion-unseen": avulsion.unseen_defect,
+    "avulsion-speed": avulsion.speed,
+    "strain-accuracy": strain.accuracy,
+    "strain-channels": strain.channels,
+    "strain-real": strain.real_lesions,
+    "strain-speed": strain.speed,
+    "panels": panels.overhead,
     "bankart-learning": bankart.learning,
     "bankart-speed": bankart.speed,
 }

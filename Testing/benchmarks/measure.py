@@ -1,8 +1,12 @@
 """Timing commands and printing tables."""
 
+import os
 import subprocess
 import sys
 import time
+from pathlib import Path
+
+MODELS = Path(os.environ.get("MSKAI_BENCH_MODELS", "build/benchmark-models"))
 
 # A child's peak memory starts from its parent's, so a small process in between takes the measurement.
 PROBE = """
@@ -17,6 +21,13 @@ def command(*arguments):
     line = [sys.executable, "-c", PROBE, sys.executable, "-m", "mskai", *map(str, arguments)]
     peak, seconds = timed(subprocess.check_output, line)
     return seconds, int(peak) / 1e9
+
+
+def trained(name, method, *arguments):
+    """The folder of a model that is trained once and kept, for the benchmarks that share it."""
+    if not (MODELS / name / "card.json").exists():
+        command(method, "train", *arguments, "-o", MODELS / name)
+    return MODELS / name
 
 
 def timed(function, *arguments, **keywords):

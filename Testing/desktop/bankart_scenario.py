@@ -36,6 +36,7 @@ if has_knee:
     volume.SetAttribute("DICOM.instanceUIDs", slicer.dicomDatabase.instanceForFile(slicer.dicomDatabase.allFiles()[0]))
     assert tagged_side(volume) == "right"
     slicer.mrmlScene.Clear(0)
+    user.pause()
     panel.main_form.controls["model"].currentText = "toy"
 
 user.pick(panel, "study", user.load_sample("Simulated shoulder"))

@@ -24,4 +24,4 @@ def in_slicer(code, modules=MODULES, **variables):
 
 def scenario(name, **variables):
     """Run one of the scripts in Testing/desktop."""
-    return in_slicer(f"import Testing.desktop.{name}", **variables)
+    return in_slicer(f"import sys; sys.path.append({str(ROOT)!r}); import Testing.desktop.{name}", **variables)

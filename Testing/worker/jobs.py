@@ -1,6 +1,7 @@
 """Functions for the worker to run."""
 
 import os
+import pkgutil
 import sys
 import time
 
@@ -37,3 +38,9 @@ def exhaust_memory(progress):
 
 def divide_by_zero(progress):
     return 1 / 0
+
+
+def seconds_of(function, arguments, progress):
+    start = time.perf_counter()
+    pkgutil.resolve_name(function)(**arguments)
+    return time.perf_counter() - start

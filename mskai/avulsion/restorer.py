@@ -21,7 +21,7 @@ WIDTHS = (16, 32, 48, 64, 96)
 CROP = 128
 MARGIN = 24
 BATCH = 8
-STEPS = 4000
+STEPS = 3000
 
 
 class Restorer(SmallUNet):

@@ -1,6 +1,7 @@
 """What reads one series. Each reader gives a logit, and the evidence for it at each place of each slice."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +14,8 @@ from mskai.device import reduced_precision
 
 SWIN = "swin-tiny"
 GRID = 14
+DECIDING_PLACES = 2
+TEMPLATES_A_SERIES = 12
 SLICES_AT_ONCE = 4  # more would no longer fit the processor's cache
 
 
@@ -77,24 +80,56 @@ class Filters(nn.Module):
 
 
 class Head(nn.Module):
-    """Scores each place of each slice from its frozen features, and takes a soft maximum over them all."""
+    """A linear score for each place of each slice, from its frozen features. The highest ones decide."""
 
     mean: Tensor
-    spread: Tensor
+    whitening: Tensor
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("spread", torch.ones(width))
-        self.hidden, self.score = nn.Linear(width, 16), nn.Linear(16, 1)
-        self.place = nn.Parameter(torch.zeros(GRID, GRID, 16))
+        self.register_buffer("whitening", torch.eye(width))
+        self.direction, self.bias = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.zeros(()))
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        # The standardisation is folded into the weights, which are far fewer than the features.
-        weight = functional.dropout(self.hidden.weight, 0.3, self.training) / self.spread
-        hidden = functional.linear(features.float(), weight, self.hidden.bias - weight @ self.mean)
-        evidence = self.score(functional.gelu(hidden + self.place))[..., 0]
-        return evidence.flatten().logsumexp(0) - torch.tensor(evidence.numel()).log(), evidence
+        weights = self.whitening @ self.direction  # far cheaper than whitening the features
+        evidence = features.float() @ weights - self.mean @ weights + self.bias
+        return evidence.flatten().topk(DECIDING_PLACES).values.mean(), evidence
+
+    @torch.no_grad()
+    def start_from(self, series: Sequence[Tensor], labels: Tensor) -> None:
+        """A lesion is one place in thousands, so gradients from a random start find nothing. Instead, try the most
+        unusual places of the positive series as templates, and start from those that tell the classes apart."""
+        places = [one.flatten(0, 2) for one in series]
+        sample = torch.cat([one[:: 1 + len(one) * len(places) // 50_000] for one in places]).float()
+        variances, axes = torch.linalg.eigh(sample.T.cov())
+        self.mean[:], self.whitening[:] = sample.mean(dim=0), axes / (variances + 0.01 * variances.mean()).sqrt()
+
+        positives = [one for one, label in zip(places, labels, strict=True) if label]
+        whitened = ((one.float() - self.mean) @ self.whitening for one in positives[:: 1 + len(positives) // 64])
+        templates = functional.normalize(
+            torch.cat([one[one.norm(dim=1).topk(TEMPLATES_A_SERIES).indices] for one in whitened])
+        )
+        for _ in range(3):
+            weights = self.whitening @ templates.T
+            responses, where = map(
+                torch.stack, zip(*((one.float() @ weights).max(dim=0) for one in places), strict=True)
+            )
+            # As ranks, so that a template's own series cannot carry it.
+            ranks = responses.argsort(dim=0).argsort(dim=0).float()
+            best = (
+                (ranks[labels == 1].mean(dim=0) - ranks[labels == 0].mean(dim=0))
+                .topk(max(len(templates) // 8, 1))
+                .indices
+            )
+            matches = torch.stack(
+                [one[at[best]] for one, at, label in zip(places, where, labels, strict=True) if label]
+            )
+            templates = functional.normalize((matches.float().mean(dim=0) - self.mean) @ self.whitening)
+        self.direction[:] = templates[0]
+        logits = torch.stack([self(one)[0] for one in series])
+        self.direction /= (spread := logits.std().clamp(min=1e-3) / 2)
+        self.bias -= logits.mean() / spread
 
 
 def from_torchvision(weights: dict[str, Tensor]) -> dict[str, Tensor]:

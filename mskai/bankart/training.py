@@ -23,7 +23,7 @@ from mskai.training.trained import Trained
 
 AUGMENTATIONS = 10
 PATIENCE = 10
-HEAD_BATCH, HEAD_STEPS, HEAD_VALIDATIONS = 8, 1200, 24
+HEAD_BATCH, HEAD_STEPS, HEAD_VALIDATIONS = 8, 600, 24
 MOST_EPOCHS = 100
 
 
@@ -62,7 +62,7 @@ class ViewCourse(Course):
     def schedule(self, steps: int) -> Schedule:
         if self._is_head:
             steps = steps or HEAD_STEPS
-            return Schedule(steps, 1e-2, 0.1, False, max(steps // HEAD_VALIDATIONS, 1), PATIENCE)
+            return Schedule(steps, 5e-3, 0.1, False, max(steps // HEAD_VALIDATIONS, 1), PATIENCE)
         epoch = min(AUGMENTATIONS * len(self._examples), steps or 10**9)
         return Schedule(steps or MOST_EPOCHS * epoch, 1e-5, 0.01, False, epoch, PATIENCE)
 
@@ -174,8 +174,8 @@ def _course(
             else:
                 examples[case.is_validation].append((scaled.astype(np.float16), case.label))
     if isinstance(reader, Head) and is_first:
-        sample = torch.cat([features[::3].flatten(0, 2)[::5] for features, _ in examples[0]]).float()
-        reader.mean[:], reader.spread[:] = sample.mean(dim=0), sample.std(dim=0) + 1e-3
+        features, labels = zip(*examples[0], strict=True)
+        reader.cpu().start_from(features, torch.tensor(labels))
     return ViewCourse(reader, *examples)
 
 

@@ -27,18 +27,15 @@ class SettingsForm:
     def refresh(self) -> None:
         for name, declared in self._declared.items():
             control, value = self.controls[name], self._state.value(f"{self._kind.__name__}.{name}", declared.default)
-            if control.hasFocus() and not declared.choices:  # the user is typing
-                continue
             control.blockSignals(True)
-            if name == "model":
+            if name == "model" and (names := ["", *model_names(self._method)]) != list(
+                map(control.itemText, range(control.count))
+            ):
                 control.clear()
-                control.addItems(["", *model_names(self._method)])
-            if isinstance(value, bool):
-                control.checked = value
-            elif isinstance(value, str):
-                control.currentText = value
-            else:
-                control.value = value
+                control.addItems(names)
+            field = {bool: "checked", str: "currentText"}.get(type(value), "value")
+            if getattr(control, field) != value:  # setting it anew would disturb a user who is typing
+                setattr(control, field, value)
             control.blockSignals(False)
 
 

@@ -18,7 +18,7 @@ WIDTH = 256
 WIDTHS = (16, 32, 48, 64, 96)
 CROP = 128
 BATCH = 8
-STEPS = 6000
+STEPS = 7000
 OUTLINE = 0.4
 SMALLEST_PIXELS = 80
 
@@ -59,27 +59,26 @@ class AsymmetryCourse(Course):
 
     def _example(self, random: np.random.Generator) -> np.ndarray:
         pair = self._pairs[random.integers(len(self._pairs))]
-        view = random_view(random, random.uniform(0.1, 0.9, 2) * pair.shape[:0:-1], (CROP, CROP), degrees=6, zoom=0.15)
-        own, other = (cv2.warpAffine(one, view, (CROP, CROP), borderMode=cv2.BORDER_REFLECT) for one in pair)
-        if random.random() < 0.4:
+        (own, other), target = pair, np.zeros_like(pair[0])
+        centre = random.uniform(0.1, 0.9, 2) * own.shape[::-1]
+        if random.random() < 0.3:
             own = with_artefact(own, random)
-        target, centre = np.zeros_like(own), random.uniform(0.2, 0.8, 2) * CROP
-        if (
-            random.random() < 0.7 and own[int(centre[1]) - 12 :, int(centre[0]) - 12 :][:24, :24].std() > 0.025
-        ):  # fibres to tear
-            mask = tear_mask(random, own.shape, centre)
-            own = with_tear(own, mask, random)
-            if random.random() < 0.06:  # on both sides it is anatomy, such as a vessel
-                other = with_tear(other, np.roll(mask, random.integers(-8, 9, 2), (0, 1)), random)
-            else:
-                target = (mask > 0.3).astype(np.float32)
-        if random.random() < 0.1:  # a tear of the other side is no finding on this one
-            other = with_tear(
-                other,
-                tear_mask(random, own.shape, random.random(2) * CROP) * (1 - cv2.blur(target, (31, 31))) ** 4,
-                random,
+        for _ in range(random.integers(3)):
+            mask = tear_mask(random, own.shape, centre + random.uniform(-0.35, 0.35, 2) * CROP)
+            if mask.max() > 0.9 and own[mask > 0.3].std() > 0.04:  # there are fibres to tear
+                own = with_tear(own, mask, random)
+                if random.random() < 0.05:  # on both sides it is anatomy, such as a vessel
+                    other = with_tear(other, np.roll(mask, random.integers(-8, 9, 2), (0, 1)), random)
+                else:
+                    target = np.maximum(target, mask > 0.3)
+        view = random_view(random, centre, (CROP, CROP), degrees=6, zoom=0.12)
+        own, other, target = (
+            cv2.warpAffine(
+                one.astype(np.float32), view, (CROP, CROP), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
             )
-        return np.stack([relit(own, random), relit(other, random), target], dtype=np.float32)
+            for one in (own, other, target)
+        )
+        return np.stack([relit(own, random, 0.7), relit(other, random, 0.7), target > 0.5], dtype=np.float32)
 
 
 def _work_pair(view: View) -> np.ndarray:

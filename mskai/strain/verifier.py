@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import torch
-from timm.layers import BatchNormAct2d
+from timm.layers import BatchNormAct2d, create_conv2d
 from timm.models.resnetv2 import ResNetV2
 from torch import Tensor, nn
 from torch.nn import functional
@@ -24,7 +24,7 @@ class Verifier(nn.Module):
             if is_full_size
             else {"layers": [1, 1, 1], "channels": (48, 96, 192), "stem_chs": 16}
         )
-        self.backbone = ResNetV2(in_chans=2, num_classes=0, conv_layer=nn.Conv2d, norm_layer=BatchNormAct2d, **size)
+        self.backbone = ResNetV2(in_chans=2, num_classes=0, conv_layer=create_conv2d, norm_layer=BatchNormAct2d, **size)
         self._is_siamese = channels == "hog"
         self.decision = nn.Linear(self.backbone.num_features, 1)
 
