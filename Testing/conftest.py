@@ -9,6 +9,7 @@ from mskai.elbow.method import reconstruct
 from mskai.phantoms.elbow import ElbowPhantom
 from mskai.phantoms.sweep import bone_sweep
 from mskai.worker.client import Worker
+from mskai.workflows.bankart import train_on_phantoms
 from Testing.support.data import DATA
 
 
@@ -33,6 +34,12 @@ def elbow_phantom():
 @pytest.fixture(scope="session")
 def elbow_result(elbow_phantom):
     return reconstruct(elbow_phantom[0])
+
+
+@pytest.fixture(scope="session")
+def toy_bankart_model(tmp_path_factory):
+    train_on_phantoms(folder := tmp_path_factory.mktemp("toy"))
+    return folder
 
 
 @pytest.fixture

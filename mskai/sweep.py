@@ -10,6 +10,7 @@ from mskai.errors import InputError
 from mskai.geometry import Geometry
 
 MAX_FRAMES = 10_000
+MAX_FRAME_PIXELS = 4096 * 4096
 MAX_PIXELS = 4_500_000_000  # 2,000 frames of full HD, and a little more
 
 
@@ -29,10 +30,10 @@ class Sweep:
 
 def check_size(frames: int, *frame_shape: int) -> None:
     """Refuse a sweep from its header, before any memory is spent on it."""
-    if frames > MAX_FRAMES or frames * math.prod(frame_shape) > MAX_PIXELS:
+    if frames > MAX_FRAMES or math.prod(frame_shape) > MAX_FRAME_PIXELS or frames * math.prod(frame_shape) > MAX_PIXELS:
         raise InputError(
             f"The sweep is too large: {frames:,} frames of {math.prod(frame_shape):,} pixels. The limits are "
-            f"{MAX_FRAMES:,} frames and {MAX_PIXELS:,} pixels in all. Split it into shorter sweeps."
+            f"{MAX_FRAMES:,} frames, {MAX_FRAME_PIXELS:,} pixels a frame and {MAX_PIXELS:,} in all. Split or scale it."
         )
 
 

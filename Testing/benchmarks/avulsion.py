@@ -91,7 +91,7 @@ def buckled(picture, random):
 
 
 def unseen_defect():
-    """Image AUC of the bundled model on a kind of defect that its training never saw, planted in the normal test bone."""
+    """Image AUC of the bundled model on a kind of defect that training never saw, planted in normal test bone."""
     normal, random = pictures_in(PICTURES / "bone/test/normal"), np.random.default_rng(0)
     scores = [examine(picture[None]).scores[0] for picture in normal + [buckled(one, random) for one in normal]]
     header("defect", "image AUC", "normal pictures with a region to review")

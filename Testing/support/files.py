@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pydicom
+from PIL import Image, ImageDraw
 from pydicom.uid import CTImageStorage, EnhancedCTImageStorage, MRImageStorage, generate_uid
 
 from mskai.mri import PHANTOM
@@ -99,3 +100,16 @@ def write_studies(folder, seeds, easy=False):
         write_study(folder / f"{seed:04}", shoulder_study(bool(seed % 2), seed, easy)[0])
     (folder / "labels.csv").write_text("study,bankart\n" + "".join(f"{seed:04},{seed % 2}\n" for seed in seeds))
     return folder
+
+
+def on_screen(echo, name="DOE^JANE"):
+    """As a scanner saves it: at (120, 70) under a banner, with settings beside it and calipers on it."""
+    screen = Image.new("RGB", (echo.shape[1] + 260, echo.shape[0] + 120))
+    screen.paste(Image.fromarray(echo), (120, 70))
+    draw = ImageDraw.Draw(screen)
+    draw.rectangle((0, 0, screen.width, 50), fill=(40, 60, 110))
+    draw.multiline_text((130, 6), f"{name}  1970-01-01\nGeneral Hospital", font_size=16)
+    draw.multiline_text((10, 90), "MSK\nL12-5\nGain 54\nDR 65\n3.5 cm", font_size=16)
+    for x, colour in ((220, "white"), (320, "yellow")):
+        draw.line([(x - 5, 130), (x + 5, 130), (x, 130), (x, 125), (x, 135)], fill=colour)
+    return np.asarray(screen)

@@ -128,8 +128,8 @@ class Head(nn.Module):
             templates = functional.normalize((matches.float().mean(dim=0) - self.mean) @ self.whitening)
         self.direction[:] = templates[0]
         logits = torch.stack([self(one)[0] for one in series])
-        self.direction /= (spread := logits.std().clamp(min=1e-3) / 2)
-        self.bias -= logits.mean() / spread
+        self.direction.div_(spread := logits.std().clamp(min=1e-3) / 2)
+        self.bias.sub_(logits.mean() / spread)
 
 
 def from_torchvision(weights: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mskai.avulsion.settings import AvulsionSettings, AvulsionTraining, Calibration
+from mskai.cli.batch import add_batch
 from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_evaluation, add_training
@@ -18,6 +19,7 @@ def add_commands(commands: Commands) -> None:
     add_output(parser)
     add_settings(parser, AvulsionSettings)
 
+    add_batch(group, "avulsion", AvulsionSettings, "A folder of stills and cine files")
     add_training(group, "avulsion", AvulsionTraining, "A folder of normal pictures, named PATIENT_anything")
     parser = add_command(group, "calibrate", calibrate)
     parser.add_argument("data", type=Path, metavar="DATA", help="A folder of normal pictures that training did not see")

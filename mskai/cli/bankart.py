@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 from mskai.bankart.settings import BankartSettings, BankartTraining
+from mskai.cli.batch import add_batch
 from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_evaluation, add_training
@@ -25,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     add_output(parser)
     add_settings(parser, BankartSettings)
 
+    add_batch(group, "bankart", BankartSettings, "A folder with a DICOM folder for each study")
     add_training(group, "bankart", BankartTraining, DATA_LAYOUT)
     add_evaluation(
         group, "bankart", BankartSettings, DATA_LAYOUT, label_column="The label's column, if not bankart or label"

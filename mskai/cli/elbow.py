@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mskai.cli.batch import add_batch
 from mskai.cli.console import ConsoleProgress, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_evaluation, add_training
@@ -35,6 +36,7 @@ def add_commands(commands: Commands) -> None:
     _add_export(parser)
     add_settings(parser, ElbowSettings, only=("smoothing",))
 
+    add_batch(group, "elbow", ElbowSettings, "A folder with a volume file or a DICOM folder for each CT")
     add_training(group, "elbow", ElbowTraining, DATA_LAYOUT)
     add_evaluation(group, "elbow", ElbowSettings, DATA_LAYOUT)
 

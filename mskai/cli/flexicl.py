@@ -4,6 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
+from mskai.cli.batch import add_batch
 from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_training
@@ -34,6 +35,7 @@ def add_commands(commands: Commands) -> None:
     reuse.add_argument("--from-scratch", action="store_true", help="Reuse nothing")
     add_settings(parser, FlexICLSettings)
 
+    add_batch(group, "flexicl", FlexICLSettings, DATA_LAYOUT)
     add_training(group, "flexicl", FlexICLTraining, DATA_LAYOUT)
     parser = add_command(group, "evaluate", evaluate)
     parser.add_argument("data", type=Path, metavar="DATA", help=DATA_LAYOUT)

@@ -25,7 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"mskai: {error}", file=sys.stderr)
         return REFUSED
     except ModuleNotFoundError as error:
-        print(f"mskai: this needs the package {error.name}. Install mskai with its extra 'all'.", file=sys.stderr)
+        print(
+            f"mskai: this needs the package {error.name}. Install mskai's extra for it (docs/installing.md).",
+            file=sys.stderr,
+        )
         return REFUSED
     except KeyboardInterrupt:
         print("mskai: stopped.", file=sys.stderr)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from mskai.cli.batch import add_batch
 from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_evaluation, add_training
@@ -18,6 +19,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("right", type=Path, nargs="?", metavar="RIGHT")
     add_output(parser)
     add_settings(parser, StrainSettings)
+    add_batch(group, "strain", StrainSettings, "A folder of NAME_left and NAME_right pictures, or of split screens")
     add_training(group, "strain", StrainTraining, DATA_LAYOUT)
     add_evaluation(group, "strain", StrainSettings, DATA_LAYOUT, ("device", "model", "orientation", "decision"))
 

@@ -59,5 +59,8 @@ def write_volume(path: Path, volume: Volume) -> Path:
     image.SetSpacing(volume.geometry.spacing[::-1].tolist())
     image.SetDirection(volume.geometry.directions[::-1].T.ravel().tolist())
     image.SetOrigin(volume.geometry.origin.tolist())
-    sitk.WriteImage(image, path, useCompression=True, compressionLevel=1)
+    try:
+        sitk.WriteImage(image, path, useCompression=True, compressionLevel=1)
+    except RuntimeError as error:
+        raise OSError(f"{path.name} could not be written") from error
     return path

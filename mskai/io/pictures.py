@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 from mskai.errors import InputError
 from mskai.io.reading import has_suffix, reading, visible_files
+from mskai.sweep import check_size
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp")
 
@@ -23,6 +24,7 @@ def picture_files(folder: Path) -> list[Path]:
 def open_picture(path: Path) -> Image.Image:
     """The picture, turned as viewers show it."""
     with reading(path, "a picture"), Image.open(path) as picture:
+        check_size(1, *picture.size)
         return ImageOps.exif_transpose(picture)
 
 

@@ -31,3 +31,8 @@ def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
     """A folder's files in natural order (2 before 10), without the hidden ones that macOS leaves."""
     files = (path for path in folder.glob(pattern) if path.is_file() and not path.name.startswith("."))
     return natsorted(files, key=lambda path: str(path.with_suffix("")), alg=ns.IGNORECASE)
+
+
+def visible_folders(folder: Path) -> list[Path]:
+    folders = (path for path in folder.glob("[!.]*/") if path.name != "__MACOSX")
+    return natsorted(folders, key=lambda path: path.name, alg=ns.IGNORECASE)

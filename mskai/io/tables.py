@@ -9,11 +9,14 @@ from mskai.io.reading import has_suffix, reading
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MOST_TITLE_ROWS = 20
+MOST_BYTES = 20_000_000
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], needs: str) -> dict[int, dict[str, str]]:
     """The rows under the header, by their line number. Column names are in lower case, with _ for spaces."""
     with reading(path, "a table"):
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path.name} is larger than {MOST_BYTES:,} bytes. Keep only the labels in it.")
         for rows in _readings(path):
             for start, row in enumerate(rows[:MOST_TITLE_ROWS]):
                 if is_header(names := [column_name(cell) for cell in row]):

@@ -14,7 +14,7 @@ from mskai.errors import InputError
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture, write_pictures
 from mskai.io.report import Facts, write_report
-from mskai.io.sweeps import read_sweep
+from mskai.io.sweeps import read_sweep, ultrasound_files
 from mskai.preview import sheet
 from mskai.progress import Progress, Stopwatch, silent
 from mskai.stills import BlankPictureError
@@ -31,6 +31,19 @@ def run_on_files(
             f"Several inputs are named {repeated[0]}, and the report tells them apart by name. Rename one."
         )
     return _run(((path.name, read_sweep(path, keep_colour=True).frames) for path in paths), output, settings, progress)
+
+
+def cases_in(folder: Path) -> dict[str, list[Path]]:
+    return {path.name: [path] for path in ultrasound_files(folder)}
+
+
+def run_case(paths: list[Path], output: OutputFolder, settings: AvulsionSettings) -> None:
+    run_on_files(paths, output, settings)
+
+
+def columns_of(report: dict[str, Any]) -> dict[str, Any]:
+    (image,) = report["images"]
+    return {"score": image["score"], "regions to review": image["has_regions_to_review"], "verdict": image["verdict"]}
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

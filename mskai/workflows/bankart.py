@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from mskai.bankart.method import classify
 from mskai.bankart.preview import preview
@@ -10,6 +11,7 @@ from mskai.bankart.settings import BankartSettings, BankartTraining
 from mskai.io.itk_files import write_volume
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture
+from mskai.io.reading import visible_folders
 from mskai.io.report import write_report
 from mskai.mri import Study
 from mskai.progress import Progress, Stopwatch, silent, tracked
@@ -21,6 +23,20 @@ def run_on_files(
 ) -> Classification:
     stopwatch = Stopwatch(progress)
     return _run(read_study(study, stopwatch), output, settings, stopwatch)
+
+
+def cases_in(folder: Path) -> dict[str, list[Path]]:
+    return {path.name: [path] for path in visible_folders(folder)}
+
+
+def run_case(paths: list[Path], output: OutputFolder, settings: BankartSettings) -> None:
+    run_on_files(paths[0], output, settings)
+
+
+def columns_of(report: dict[str, Any]) -> dict[str, Any]:
+    return {name: report[name] for name in ("contrast", "probability", "threshold", "above_threshold")} | report[
+        "views"
+    ]
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

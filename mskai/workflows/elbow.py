@@ -1,9 +1,11 @@
 """The elbow from files to files."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,10 +20,10 @@ from mskai.elbow.settings import ElbowSettings
 from mskai.elbow.side import settled
 from mskai.geometry import Volume
 from mskai.io.ct import read_ct
-from mskai.io.itk_files import read_volume
+from mskai.io.itk_files import READERS, read_volume
 from mskai.io.output import REPORT, OutputFolder
 from mskai.io.pictures import write_picture
-from mskai.io.reading import has_suffix
+from mskai.io.reading import has_suffix, visible_files, visible_folders
 from mskai.io.report import write_report
 from mskai.io.seg_nrrd import read_segmentation, write_segmentation
 from mskai.laterality import UNKNOWN
@@ -29,6 +31,9 @@ from mskai.metrics import iou
 from mskai.progress import Progress, Stopwatch, silent
 from mskai.segmentation import Segmentation, numbered_segments
 from mskai.workflows.elbow_export import Export, write_models
+
+EXTENSION = re.compile(r"\.(nii(\.gz)?|mh[ad]|nrrd|nhdr)$", re.IGNORECASE)
+LABELS_MARK = re.compile(r"([-_ ](truth|labels?|seg|mask|gt)(\.seg)?|\.seg)$", re.IGNORECASE)
 
 
 def run_on_files(
@@ -68,6 +73,24 @@ def read_labels(path: Path) -> Volume:
     labels = read_volume(path)
     values = [int(value) for value in np.unique(labels.voxels) if value]
     return bone_labels(Segmentation(labels.voxels[None], numbered_segments(values), labels.geometry))
+
+
+def cases_in(folder: Path) -> dict[str, list[Path]]:
+    files = [path for path in visible_files(folder) if has_suffix(path, *READERS)]
+    return {
+        path.name: [path]
+        for path in files + visible_folders(folder)
+        if not LABELS_MARK.search(EXTENSION.sub("", path.name))
+    }
+
+
+def run_case(paths: list[Path], output: OutputFolder, settings: ElbowSettings) -> None:
+    run_on_files(paths[0], output, settings)
+
+
+def columns_of(report: dict[str, Any]) -> dict[str, Any]:
+    volumes = {f"{name} ml": bone["volume_ml"] for name, bone in report["bones"].items()}
+    return {"side": report["side"], "flexion degrees": report["flexion_degrees"]} | volumes
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

@@ -1,7 +1,6 @@
 """Folders of labelled elbow CTs: adding to them, training on them and measuring on them."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +24,7 @@ from mskai.io.report import write_evaluation
 from mskai.patients import held_out, patients_of
 from mskai.progress import Progress, Stopwatch, silent, tracked, within
 from mskai.store.cards import Card
-from mskai.workflows.elbow import read_labels
+from mskai.workflows.elbow import EXTENSION, LABELS_MARK, read_labels
 from mskai.workflows.training import new_case_name, train_into
 
 if TYPE_CHECKING:
@@ -33,8 +32,6 @@ if TYPE_CHECKING:
     from mskai.training.trained import Trained
 
 MEASURED_SLICES = 20  # of each held-out case
-EXTENSION = re.compile(r"\.(nii(\.gz)?|mh[ad]|nrrd|nhdr)$", re.IGNORECASE)
-LABELS_MARK = re.compile(r"([-_ ](truth|labels?|seg|mask|gt)(\.seg)?|\.seg)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mskai.flexicl.settings import FlexICLSettings
 from mskai.io.mask_pictures import write_mask_pictures
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture
+from mskai.io.reading import visible_folders
 from mskai.io.report import write_facts, write_report
 from mskai.io.seg_nrrd import write_segmentation
 from mskai.io.sweep_masks import read_sweep_masks
@@ -62,6 +64,23 @@ def export_masks(
         segments = [{"name": one.name, "value": one.value, "layer": one.layer} for one in masks.segments]
         write_facts(folder, "flexicl", {"annotated_frames": annotated, "segments": segments})
     return output.path
+
+
+def cases_in(folder: Path) -> dict[str, list[Path]]:
+    return {path.name: [path / "frames", path / "masks"] for path in visible_folders(folder)}
+
+
+def run_case(paths: list[Path], output: OutputFolder, settings: FlexICLSettings) -> None:
+    run_on_files(paths[0], paths[1], output, settings)
+
+
+def columns_of(report: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "frames": report["frames"],
+        "annotated": len(report["annotated_frames"]),
+        "lowest confidence": min(report["confidence"]),
+        "suggested frame": report["suggested_frame"],
+    }
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

@@ -13,6 +13,7 @@ from mskai.flexicl.provenance import annotated_frames, marked_as_users
 from mskai.flexicl.settings import FlexICLTraining
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture
+from mskai.io.reading import visible_folders
 from mskai.io.report import write_evaluation
 from mskai.io.seg_nrrd import write_segmentation
 from mskai.io.sweep_masks import read_sweep_masks
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 def checked_cases(folder: Path, fewest: int, progress: Progress) -> list[LabelledSweep]:
     """SWEEP/frames beside SWEEP/masks. Each needs the `fewest` annotated frames."""
-    sweeps = [folder] if (folder / "frames").is_dir() else sorted(folder.glob("[!.]*/"))
+    sweeps = [folder] if (folder / "frames").is_dir() else visible_folders(folder)
     if not sweeps:
         raise InputError(f"{folder} holds no sweeps. Give each a folder, with the folders frames and masks in it.")
     cases, problems = [], Problems()

@@ -1,7 +1,5 @@
 """Folders of labelled pairs: adding to them, training on them and measuring on them."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +13,7 @@ from mskai.io.annotations import read_boxes, write_boxes
 from mskai.io.output import OutputFolder
 from mskai.io.pictures import write_picture
 from mskai.io.report import write_evaluation
-from mskai.io.sweeps import ultrasound_files
-from mskai.laterality import SIDES, side_of_tag
+from mskai.laterality import SIDES
 from mskai.patients import patients_of
 from mskai.progress import Progress, Stopwatch, silent, tracked
 from mskai.store.cards import Card
@@ -28,10 +25,8 @@ from mskai.strain.sides import both_sides
 from mskai.strain.training import Side, train
 from mskai.training.run import Run
 from mskai.training.trained import Trained
-from mskai.workflows.strain import read_still
+from mskai.workflows.strain import cases_in, check_pair, read_still
 from mskai.workflows.training import new_case_name, train_into
-
-SIDE_IN_NAME = re.compile(r"(.*?)[-_ .]+(left|right|l|r)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,29 +38,12 @@ class Pair:
     patient: str
 
 
-def pair_files(folder: Path, problems: Problems) -> dict[str, list[Path]]:
-    """NAME_left and NAME_right, by name."""
-    named: dict[str, dict[str, list[Path]]] = defaultdict(lambda: {side: [] for side in SIDES})
-    for path in ultrasound_files(folder / "images" if (folder / "images").is_dir() else folder):
-        if match := SIDE_IN_NAME.fullmatch(path.stem):
-            named[match[1].casefold()][side_of_tag(match[2])].append(path)
-        else:
-            problems.add(f"{path.name}: It is unpaired, as its name does not end in _left or _right.")
-    pairs = {}
-    for name, sides in named.items():
-        if [len(paths) for paths in sides.values()] == [1, 1]:
-            pairs[name] = [paths[0] for paths in sides.values()]
-        else:
-            listed = ", ".join(path.name for paths in sides.values() for path in paths)
-            problems.add(f"{listed}: It is unpaired. A pair needs one left and one right picture.")
-    return pairs
-
-
 def checked_pairs(folder: Path, progress: Progress) -> list[Pair]:
     problems, pairs = Problems(), []
-    files = pair_files(folder, problems)
+    files = cases_in(folder / "images" if (folder / "images").is_dir() else folder)
     for name, patient in zip(tracked(files, "Checking the data", progress), patients_of(list(files)), strict=True):
         with problems.noted(name):
+            check_pair(files[name])
             pictures, sizes = zip(*map(read_still, files[name]), strict=True)
             both_sides(*pictures)
             shapes = (picture.shape for picture in pictures)

@@ -11,7 +11,7 @@ from segment_anything.modeling import Sam
 
 from mskai.errors import InputError
 from mskai.progress import Progress
-from mskai.store.models import resolve_model
+from mskai.store.models import Model, resolve_model
 from mskai.store.weights import load_weights
 
 DEFAULT = "sam-vit-base"
@@ -52,8 +52,10 @@ class Checkpoint:
 
 def load_checkpoint(model: str, scaling: str, progress: Progress) -> Checkpoint:
     """`model` is a name in the store, a model folder or a checkpoint file, and "" the default."""
-    source = resolve_model(model or DEFAULT, "elbow", progress)
-    progress("Loading the model", 0)
+    return checkpoint_of(resolve_model(model or DEFAULT, "elbow", progress), scaling, progress)
+
+
+def checkpoint_of(source: Model, scaling: str, progress: Progress) -> Checkpoint:
     weights = load_weights(source.weights)
     if base := source.card.get("base"):  # a fine-tuned decoder stores only what changed
         weights = _renamed(load_weights(resolve_model(base, "elbow", progress).weights)) | weights

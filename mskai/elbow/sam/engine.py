@@ -1,5 +1,6 @@
 """The `sam` engine: predict each slice from its boxes, then correct the masks as the paper does."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,24 +12,27 @@ from mskai.device import choose_device
 from mskai.elbow.bones import Bone
 from mskai.elbow.fast import FastEngine
 from mskai.elbow.recognition import Recognition
-from mskai.elbow.sam.checkpoint import load_checkpoint
+from mskai.elbow.sam.checkpoint import DEFAULT, checkpoint_of
 from mskai.elbow.sam.prompts import Prompt, prompts_for
 from mskai.elbow.sam.segmenter import Segmenter
 from mskai.elbow.settings import ElbowSettings
 from mskai.geometry import Volume
 from mskai.metrics import dice
 from mskai.progress import Progress, silent, tracked
+from mskai.store.models import Model, resolve_model
 
 LEAST_AGREEMENT = 0.7  # Dice with the recognised bone; below it, SAM has outlined something else, such as its box
 
 
 class SamEngine:
     def __init__(self, settings: ElbowSettings, progress: Progress = silent) -> None:
-        device, checkpoint = choose_device(settings.device), load_checkpoint(settings.model, settings.scaling, progress)
-        self.segmenter = Segmenter(checkpoint.network, checkpoint.scaling, device.name)
-        self.segmenter.freeze_encoder()
+        device, source = choose_device(settings.device), resolve_model(settings.model or DEFAULT, "elbow", progress)
+        if base := source.card.get("base"):
+            resolve_model(base, "elbow", progress)  # so that its download shows progress
+        progress("Loading the model", 0)
+        self.segmenter = _loaded(source, settings.scaling, device.name)
         self.device = str(device)
-        self.model: dict[str, Any] | None = checkpoint.description
+        self.model: dict[str, Any] | None = source.description | {"scaling": self.segmenter.scaling}
         self.warnings: list[str] = []
 
     @torch.no_grad()
@@ -46,6 +50,14 @@ class SamEngine:
             self.warnings = [f"SAM missed {sum(failures)} of {len(failures)} outlines. They are the fast engine's."]
         labels[recognised.voxels == Bone.UNASSIGNED] = Bone.UNASSIGNED  # too small and too many to prompt
         return labels
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(source: Model, scaling: str, device: str) -> Segmenter:
+    checkpoint = checkpoint_of(source, scaling, silent)
+    segmenter = Segmenter(checkpoint.network, checkpoint.scaling, device)
+    segmenter.freeze_encoder()
+    return segmenter
 
 
 def embeddings(

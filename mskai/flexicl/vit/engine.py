@@ -1,5 +1,7 @@
 """The `vit` engine: each frame is predicted from its nearest annotated one."""
 
+import functools
+
 import numpy as np
 import torch
 
@@ -11,7 +13,7 @@ from mskai.flexicl.vit.canvas import View, canvas
 from mskai.flexicl.vit.network import Design, Painter
 from mskai.progress import Progress, tracked
 from mskai.segmentation import Segmentation
-from mskai.store.models import resolve_model
+from mskai.store.models import Model, resolve_model
 from mskai.store.weights import load_weights
 
 
@@ -21,10 +23,15 @@ def predict(
     if not settings.model:
         raise InputError("The vit engine needs a model. Train one (mskai flexicl train), and choose it (--model).")
     model, device = resolve_model(settings.model, "flexicl", progress), choose_device(settings.device)
-    painter = Painter(Design(**model.card["settings"]))
-    painter.load_state_dict(load_weights(model.weights))
-    layers, confidence = paint_sweep(painter.to(device.name).eval(), frames, masks, annotated, progress)
+    layers, confidence = paint_sweep(_loaded(model, device.name), frames, masks, annotated, progress)
     return Prediction(layers, confidence, str(device), model=model.description)
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(source: Model, device: str) -> Painter:
+    painter = Painter(Design(**source.card["settings"]))
+    painter.load_state_dict(load_weights(source.weights))
+    return painter.to(device).eval()
 
 
 def paint_sweep(
