@@ -56,7 +56,8 @@ def run_batch(
     done = {name for name, place in places.items() if (place / REPORT).exists() and not overwrite}
     if stale := [name for name in sorted(done) if not _is_made_from(places[name], signatures[name])]:
         raise InputError(
-            f"{folder} holds a result for {stale[0]} from other files or settings. Add --overwrite, or choose another folder."
+            f"{folder} holds a result for {stale[0]} from other files or settings. "
+            "Add --overwrite, or choose another folder."
         )
     jobs = [(method, name, cases[name], places[name], signatures[name], settings) for name in cases if name not in done]
     failures = {}
