@@ -72,9 +72,12 @@ def accuracy():
         scores, maps = zip(
             *map(patchcore(pictures_in(PICTURES / data / "train" / "normal")), normal + abnormal), strict=True
         )
-        truth = np.array([np.zeros_like(one) for one in normal] + masks)[:, ::2, ::2] > 127
+        truth, errors = (
+            np.concatenate([one[::2, ::2].ravel() for one in kind])
+            for kind in ([*map(np.zeros_like, normal), *masks], maps)
+        )
         image = roc_auc_score([0] * len(normal) + [1] * len(abnormal), scores)
-        row(data, "PatchCore", image, "", roc_auc_score(truth.ravel(), np.array(maps)[:, ::2, ::2].ravel()), "")
+        row(data, "PatchCore", image, "", roc_auc_score(truth > 127, errors), "")
 
 
 def buckled(picture, random):

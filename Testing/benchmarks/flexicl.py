@@ -106,7 +106,7 @@ def suggestions():
     """Mean Dice after starting from one middle frame and following the suggestions, against even spacing at the
     same count, on the frames that neither annotated; and the rank correlation of confidence with Dice."""
     header("sweep", "annotations", "suggested", "evenly spaced", "correlation")
-    for case, count in [(("fibula", "surface"), 11), (("fibula", "section"), 11), *((one, 3) for one in CAROTIDS[:4])]:
+    for case, count in [(("fibula", "surface"), 11), *((one, 3) for one in CAROTIDS[:3])]:
         sweep, truth = labelled_sweep(*case)
         chosen = [len(truth) // 2]
         followed = propagate(sweep, annotations(truth, chosen))

@@ -15,7 +15,7 @@ from mskai.strain.asymmetry import AsymmetryMap
 from mskai.strain.decision import cascade, fused, thresholds_for
 
 DETECTOR_SIDE = 544
-MAP_CONFIDENCE = 0.8
+MAP_CONFIDENCE = 0.35
 
 
 @dataclass(frozen=True, eq=False)

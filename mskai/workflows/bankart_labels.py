@@ -167,5 +167,5 @@ def _key(name: str) -> str:
     return (
         str(int(match[1]))
         if (match := re.fullmatch(r"(\d+)([.,]0)?", name))
-        else unicodedata.normalize("NFC", name).casefold()
+        else unicodedata.normalize("NFKC", name).casefold()
     )
