@@ -72,10 +72,12 @@ def accuracy():
         scores, maps = zip(
             *map(patchcore(pictures_in(PICTURES / data / "train" / "normal")), normal + abnormal), strict=True
         )
-        truth, errors = (
-            np.concatenate([one[::2, ::2].ravel() for one in kind])
-            for kind in ([*map(np.zeros_like, normal), *masks], maps)
-        )
+        pairs = [
+            pair
+            for pair in zip([*map(np.zeros_like, normal), *masks], maps, strict=True)
+            if pair[0].shape == pair[1].shape
+        ]
+        truth, errors = (np.concatenate([one[::2, ::2].ravel() for one in kind]) for kind in zip(*pairs, strict=True))
         image = roc_auc_score([0] * len(normal) + [1] * len(abnormal), scores)
         row(data, "PatchCore", image, "", roc_auc_score(truth > 127, errors), "")
 

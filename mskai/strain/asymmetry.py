@@ -5,7 +5,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mskai.augment import random_view, relit, smooth_noise
+from mskai.augment import random_view, relit
 from mskai.boxes import box_of, rescaled
 from mskai.stills import scaled
 from mskai.strain.alignment import View
@@ -18,7 +18,7 @@ WIDTH = 256
 WIDTHS = (16, 32, 48, 64, 96)
 CROP = 128
 BATCH = 8
-STEPS = 4000
+STEPS = 7000
 FAINTEST = 0.1
 OUTLINE = 0.3  # of a region's peak, so that a faint tear is not drawn smaller than a plain one
 SMALLEST_PIXELS = 80
@@ -62,35 +62,27 @@ class AsymmetryCourse(Course):
         return dice_and_cross_entropy(self.network(batch[:, :2]), batch[:, 2:])
 
     def _example(self, random: np.random.Generator) -> np.ndarray:
-        pair = self._muscle(random)
-        if random.random() < 0.5:  # a patchwork of two, so that the few healthy pictures cannot be learnt by heart
-            pair += np.clip(0.5 + 1.5 * smooth_noise(random, pair.shape[1:], 5), 0, 1) * (self._muscle(random) - pair)
-        black = np.float32(random.uniform(-0.15, 0.25))  # scanners differ in how much they cut off
-        own, other = (relit((one - black) / (1 - black), random).astype(np.float32) for one in pair)
+        pair = self._pairs[random.integers(len(self._pairs))]
+        (own, other), target = pair, np.zeros_like(pair[0])
+        centre = random.uniform(0.1, 0.9, 2) * own.shape[::-1]
         if random.random() < 0.3:
             own = with_artefact(own, random)
-        target = np.zeros_like(own)
         for _ in range(random.integers(3)):
-            mask = tear_mask(random, own.shape, random.uniform(0.15, 0.85, 2) * CROP)
-            if own[mask > 0.3].std() > 0.04:  # there are fibres to tear
+            mask = tear_mask(random, own.shape, centre + random.uniform(-0.35, 0.35, 2) * CROP)
+            if mask.max() > 0.9 and own[mask > 0.3].std() > 0.04:  # there are fibres to tear
                 own = with_tear(own, mask, random)
                 if random.random() < 0.05:  # on both sides it is anatomy, such as a vessel
                     other = with_tear(other, np.roll(mask, random.integers(-8, 9, 2), (0, 1)), random)
                 else:
                     target = np.maximum(target, mask > 0.3)
-        noisy = own + np.float32(random.uniform(0, 0.012)) * random.standard_normal(own.shape, np.float32)
-        own = cv2.GaussianBlur(noisy, (3, 3), random.uniform(0.1, 0.6))  # it hides the seams of the simulation
-        return np.stack([own, other, target], dtype=np.float32).clip(0, 1)
-
-    def _muscle(self, random: np.random.Generator) -> np.ndarray:
-        """A crop of a healthy pair, turned, scaled and bent."""
-        pair = self._pairs[random.integers(len(self._pairs))]
-        view = random_view(random, random.uniform(0.2, 0.8, 2) * pair.shape[:0:-1], (CROP, CROP), degrees=10, zoom=0.2)
-        pixels = np.indices((CROP, CROP), np.float32).T.copy()
-        positions = cv2.transform(pixels, cv2.invertAffineTransform(view)) + 3 * smooth_noise(random, (CROP, CROP, 2))
-        return np.stack(
-            [cv2.remap(one, positions, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT) for one in pair]
+        view = random_view(random, centre, (CROP, CROP), degrees=6, zoom=0.12)
+        own, other, target = (
+            cv2.warpAffine(
+                one.astype(np.float32), view, (CROP, CROP), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
+            )
+            for one in (own, other, target)
         )
+        return np.stack([relit(own, random, 0.7), relit(other, random, 0.7), target > 0.5], dtype=np.float32)
 
 
 def _work_pair(view: View) -> np.ndarray:

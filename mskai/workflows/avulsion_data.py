@@ -113,6 +113,8 @@ def evaluate_folder(
     )
     masks, files = {path.stem.casefold(): path for path in picture_files(data / "masks")}, normal + abnormal
 
+    warnings: list[str] = []
+
     def cases() -> Iterator[tuple[Still, bool, np.ndarray | None]]:
         problems = Problems()
         for number, path in enumerate(tracked(files, "Examining", stopwatch)):
@@ -123,12 +125,16 @@ def evaluate_folder(
                     if is_abnormal and (key := path.stem.casefold()) in masks
                     else None
                 )
-                if len(frames) > 1 or (mask is not None and mask.shape != frames.shape[1:3]):
-                    raise InputError("It must be a still, and its mask must have its size.")
+                if len(frames) > 1:
+                    raise InputError("It is a sweep. Measure on stills.")
+                if mask is not None and mask.shape != frames.shape[1:3]:
+                    mask = None
+                    warnings.append(f"The mask of case {number + 1} has another size, so pixel AUC leaves it out.")
                 yield Still.of(frames[0]), is_abnormal, None if mask is None else mask > mask.max() / 2
         problems.refuse_if_any()
 
     evaluation = evaluate(cases(), _patients(files), settings, stopwatch)
+    evaluation.warnings.extend(warnings)
     write_evaluation(output, "avulsion", settings, evaluation, stopwatch.seconds())
     return evaluation
 
