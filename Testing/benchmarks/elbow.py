@@ -19,7 +19,7 @@ from Testing.benchmarks.measure import command, header, row, timed
 from Testing.support.data import DATA, SIMULATED_ELBOWS, simulated_elbow
 from Testing.support.files import slices_of, write_dicom
 
-STOCK_SLICES = 4  # of each scan
+STOCK_SLICES = 3  # of each scan
 
 
 def by_bone(values):

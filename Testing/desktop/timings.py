@@ -29,7 +29,7 @@ RUNS = {
     "MuscleStrainDetector": (samples.muscle, {"left": 0, "right": 1}, "compare"),
     "BankartClassifier": (samples.shoulder, {"study": 1}, "classify"),
 }
-print("| panel | by the button | the method alone | longest stall |\n| --- | --- | --- | --- |")
+print("| panel | method alone | button | longest stall | button, not drawing | its stall |\n" + "| --- " * 6 + "|")
 for module, (sample, roles, action) in RUNS.items():
     slicer.mrmlScene.Clear(0)
     panel, nodes = user.open_panel(module), sample(slicer.mrmlScene)
@@ -42,7 +42,9 @@ for module, (sample, roles, action) in RUNS.items():
         user.pick(panel, role, nodes[index])
     user.press(panel, getattr(panel, action))
     seconds, stall = user.press(panel, getattr(panel, action))
+    with slicer.util.RenderBlocker():  # without a graphics card, drawing the views is most of the cost
+        undrawn = user.press(panel, getattr(panel, action))
     alone = panel.logic.submit(
         "", "Testing.worker.jobs:seconds_of", dict(zip(("function", "arguments"), calls[-1], strict=True)), float
     ).wait()
-    print(f"| {module} | {seconds:.2f} | {alone:.2f} | {stall:.2f} |")
+    print(f"| {module} | {alone:.2f} | {seconds:.2f} | {stall:.2f} | {undrawn[0]:.2f} | {undrawn[1]:.2f} |")

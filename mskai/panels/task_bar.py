@@ -109,7 +109,8 @@ class TaskBar:
     def _poll(self) -> None:
         if (task := self._task) and task.poll(self.progress):
             self._set_busy(False)
-            self._done(task.result)
+            with slicer.util.RenderBlocker():  # once at the end, and not after each change of a view
+                self._done(task.result)
         elif task:
             self._timer.start(0)
 

@@ -18,7 +18,9 @@ def slice_logic(view: str) -> slicer.vtkMRMLSliceLogic:
 
 
 def set_layout(layout: int) -> None:
-    slicer.app.layoutManager().setLayout(layout)
+    if slicer.app.layoutManager().layout != layout:
+        slicer.app.layoutManager().setLayout(layout)
+        slicer.app.processEvents(qt.QEventLoop.ExcludeUserInputEvents)  # the views get their size, to fit pictures to
 
 
 def show_frames(images: slicer.vtkMRMLVolumeNode, view: str = "Red", grid: Geometry | None = None) -> None:
@@ -41,7 +43,6 @@ def show_frames(images: slicer.vtkMRMLVolumeNode, view: str = "Red", grid: Geome
 def side_by_side(first: slicer.vtkMRMLVolumeNode, second: slicer.vtkMRMLVolumeNode) -> None:
     """In linked views, which pan and zoom together."""
     set_layout(slicer.vtkMRMLLayoutNode.SlicerLayoutSideBySideView)
-    slicer.app.processEvents(qt.QEventLoop.ExcludeUserInputEvents)  # the views get their size, to fit the pictures to
     for view, images in zip(PAIR, (first, second), strict=True):
         show_frames(images, view)
         slice_logic(view).GetSliceCompositeNode().SetLinkedControl(True)
