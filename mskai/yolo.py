@@ -3,6 +3,7 @@
 Its trainer and its checkpoints are not used, so nothing is unpickled, downloaded or reported.
 """
 
+import importlib
 import math
 import os
 import re
@@ -25,14 +26,23 @@ SAME_OBJECT_IOU = 0.45
 MOST_BOXES = 100
 
 
+def _import_ultralytics() -> None:
+    """Offline and with settings of its own. Left alone, it limits OpenCV and all later processes to one thread."""
+    (settings_folder := home() / "ultralytics").mkdir(parents=True, exist_ok=True)
+    os.environ.update(
+        YOLO_CONFIG_DIR=str(settings_folder), YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false"
+    )
+    os.environ.setdefault("OMP_NUM_THREADS", str(torch.get_num_threads()))
+    threads = cv2.getNumThreads()
+    importlib.import_module("ultralytics")
+    cv2.setNumThreads(threads)
+
+
 class Detector(nn.Module):
     def __init__(self, architecture: str, side: int) -> None:
         """`architecture` is one of ultralytics', such as yolov5n or yolov8s. Pictures are scaled to fit `side`."""
         super().__init__()
-        (settings_folder := home() / "ultralytics").mkdir(parents=True, exist_ok=True)
-        os.environ.update(
-            YOLO_CONFIG_DIR=str(settings_folder), YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false"
-        )
+        _import_ultralytics()
         from ultralytics.cfg import get_cfg
         from ultralytics.nn.tasks import DetectionModel
 
