@@ -41,12 +41,13 @@ class SmallUNet(nn.Module):
         nn.init.constant_(self.head.bias, -2.0)  # most pixels are background
 
     def forward(self, features: Tensor) -> Tensor:
-        skips, (rows, columns), coarsest = [], features.shape[2:], 2 ** len(self.down)
-        if rows % coarsest or columns % coarsest:
-            features = functional.pad(features, (0, -columns % coarsest, 0, -rows % coarsest), "replicate")
+        skips, (rows, columns) = [], features.shape[2:]
+        if rows % 2 or columns % 2:  # filling up any further would add an edge that training never showed
+            features = functional.pad(features, (0, columns % 2, 0, rows % 2), "replicate")
         for level in self.down:
             features = level(features)
             skips.append(features)
         for narrow, up, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
-            features = up(skip + functional.interpolate(narrow(features), scale_factor=2))
+            doubled = functional.interpolate(narrow(features), scale_factor=2)
+            features = up(skip + doubled[..., : skip.shape[2], : skip.shape[3]])
         return functional.pixel_shuffle(self.head(features), 2)[..., :rows, :columns]

@@ -58,7 +58,7 @@ class AvulsionModel(nn.Module):
         contour = find_contour(small := scaled(echo, WIDTH))
         box = rescaled(contour.box, small.shape, errors.shape) if contour.is_bone else None
         if self.detector:
-            boxes, _ = self.detector.detect(echo, BOX_CONFIDENCE)
+            boxes, _ = self.detector.detect([echo], BOX_CONFIDENCE)[0]
             box = rescaled(boxes[0], echo.shape, errors.shape) if len(boxes) else None
         elif region is not None:
             box = _box_in(region)
@@ -79,8 +79,11 @@ def _loaded(source: Model, device: str) -> AvulsionModel:
 
 
 def _box_in(region: np.ndarray) -> np.ndarray | None:
-    inside = cv2.blur(region, (9, 9)) > BOX_CONFIDENCE / 2  # generous, since what is outside goes unscored
-    return box_of(inside) if region.max() >= BOX_CONFIDENCE and inside.any() else None
+    """Around the largest patch, since the network also answers to stray bright lines."""
+    count, patches, stats, _ = cv2.connectedComponentsWithStats(
+        (cv2.blur(region, (9, 9)) > BOX_CONFIDENCE).astype(np.uint8)
+    )
+    return box_of(patches == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()) if count > 1 else None
 
 
 def _autoencoder() -> nn.Module:
