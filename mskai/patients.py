@@ -1,8 +1,12 @@
 """Which cases come from one patient, so that no patient is on both sides of a split."""
 
 from collections.abc import Sequence
+from itertools import compress
+from typing import TypeVar
 
 import numpy as np
+
+Case = TypeVar("Case")
 
 
 def patients_of(names: Sequence[str]) -> list[str]:
@@ -27,3 +31,8 @@ def held_out(patients: Sequence[str], share: float, seed: int, classes: Sequence
     spared = min(int(share * count + 0.5), count - 1)
     turns = folds_by_patient(patients, count, seed, classes)
     return np.isin(turns, ((np.arange(spared) + 0.5) * count / max(spared, 1)).astype(int))
+
+
+def split(cases: Sequence[Case], is_spared: np.ndarray) -> tuple[list[Case], list[Case]]:
+    """The cases to learn from, and those that are held out."""
+    return list(compress(cases, ~is_spared)), list(compress(cases, is_spared))

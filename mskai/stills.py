@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
 
 from mskai.errors import InputError
-from mskai.geometry import Box, bounding_box
+from mskai.geometry import Box
 from mskai.sweep import grey
 
 SMALLEST_SIDE = 48
@@ -65,29 +66,23 @@ def scaled(picture: np.ndarray, width: int) -> np.ndarray:
     return cv2.resize(picture, (width, rows), interpolation=cv2.INTER_AREA) / np.float32(255)
 
 
-def speckled(picture: np.ndarray) -> np.ndarray:
-    """Where there is tissue. Speckle is nowhere flat, and text has flat ground between its letters and lines."""
-    return _opened(cv2.medianBlur(_uneven(picture).astype(np.uint8), 3) > 0, max(min(picture.shape) // 24, 9))
-
-
 def echo_box(picture: np.ndarray) -> Box:
-    count, patches, stats, _ = cv2.connectedComponentsWithStats(speckled(picture).astype(np.uint8))
-    if count == 1 or min(picture.shape) < SMALLEST_SIDE:
+    # Speckle is nowhere flat, and text has flat ground between its letters and lines.
+    uneven = (cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, None) > 0) & (picture > 2)
+    tissue = _opened(cv2.medianBlur(uneven.view(np.uint8), 3), max(min(picture.shape) // 24, 9))
+    outlines, _ = cv2.findContours(tissue.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not outlines or min(picture.shape) < SMALLEST_SIDE:
         raise BlankPictureError("The picture is blank, or too small to hold an ultrasound image. Save it again.")
-    sizes = stats[1:, cv2.CC_STAT_AREA]
-    box = list(bounding_box(np.isin(patches, 1 + np.flatnonzero(sizes >= sizes.max() / 5))))
+    sizes = np.array(list(map(cv2.contourArea, outlines)))
+    x, y, width, height = cv2.boundingRect(np.vstack(list(compress(outlines, sizes >= sizes.max() / 5))))
+    box = [slice(y, y + height), slice(x, x + width)]
     # Shadows and gel have too little speckle to be found, but more than the flat ground around the picture.
-    uneven = _uneven(picture)
     for axis in (0, 1):
         lines = uneven[:, box[1]].mean(axis=1) if axis == 0 else uneven[box[0]].mean(axis=0)
         flat = np.flatnonzero(lines < 0.05)
         first, last = flat[flat < box[axis].start].max(initial=-1), flat[flat >= box[axis].stop].min(initial=len(lines))
         box[axis] = slice(int(first) + 1, int(last))
     return tuple(box)
-
-
-def _uneven(picture: np.ndarray) -> np.ndarray:
-    return (cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, None) > 0) & (picture > 2)
 
 
 def _coloured(picture: np.ndarray) -> np.ndarray:

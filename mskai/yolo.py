@@ -17,6 +17,7 @@ from torchvision.ops import box_convert, nms
 
 from mskai.augment import random_view, relit
 from mskai.boxes import clipped, moved, rescaled
+from mskai.device import reduced_precision
 from mskai.errors import InputError
 from mskai.places import home
 from mskai.training.loop import Course
@@ -53,17 +54,26 @@ class Detector(nn.Module):
         except FileNotFoundError as error:
             raise InputError(f"ultralytics has no detector {architecture}. Name one such as yolov5n.") from error
         self.network.args, self.side = get_cfg(), side
+        # The distances to a box's sides suit bfloat16, but its corners would be rounded by pixels.
+        self.network.model[-1].dfl.register_forward_hook(lambda layer, inputs, distances: distances.float())
 
     def fuse(self) -> None:
         """Fold the normalisation into the convolutions. It is faster, and can no longer be trained or saved."""
         self.network.eval().fuse(verbose=False)
 
     @torch.inference_mode()
-    def detect(self, echo: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
-        """The boxes in an 8-bit picture with at least this confidence, and their confidences, the best first."""
-        picture = self.fitted(echo)
-        padded = np.pad(picture, [(0, -length % STRIDE) for length in picture.shape])
-        rows = self.network(torch.from_numpy(padded)[None, None].to(next(self.parameters()).device))[0][0].cpu()
+    def detect(self, echoes: Sequence[np.ndarray], least: float) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each 8-bit picture, the boxes with at least this confidence, and their confidences, the best first."""
+        pictures, device = list(map(self.fitted, echoes)), next(self.parameters()).device
+        size = STRIDE * np.ceil(np.max([one.shape for one in pictures], axis=0) / STRIDE).astype(int)
+        batch = np.stack([np.pad(one, [(0, spare) for spare in size - one.shape]) for one in pictures])
+        with reduced_precision(str(device)):
+            outputs = self.network(torch.from_numpy(batch)[:, None].to(device))[0].cpu()
+        return [self._boxes(*one, least) for one in zip(outputs, pictures, echoes, strict=True)]
+
+    def _boxes(
+        self, rows: Tensor, picture: np.ndarray, echo: np.ndarray, least: float
+    ) -> tuple[np.ndarray, np.ndarray]:
         if not self.network.model[-1].end2end:
             rows = torch.cat([box_convert(rows.T[:, :4], "cxcywh", "xyxy"), rows.T[:, 4:]], dim=1)
         rows = rows[rows[:, 4] >= least]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from skimage.feature import hog as stock_hog
 
-from mskai.boxes import overlaps
+from mskai.boxes import overlaps, region_of
 from mskai.errors import InputError
 from mskai.phantoms.muscle import muscle_pair
 from mskai.strain.alignment import View
@@ -22,6 +22,14 @@ def test_swapping_the_inputs_swaps_the_findings():
     assert found.summary() | {"side": "left"} == swapped.summary()
     assert overlaps(found.box, TEAR).item() > 0.6
     assert found.summary()["size_mm"] is None
+
+
+def test_what_both_sides_have_in_one_place_is_no_finding():
+    other = LEFT.copy()
+    other[region_of(TEAR)] = RIGHT[region_of(TEAR)]
+    result = compare(other, RIGHT)
+    assert not result.findings
+    assert {one.side for one in result.candidates if one.stage == "other side"} == {"left", "right"}
 
 
 def test_a_mirrored_side_is_noticed_and_the_user_can_overrule_it():

@@ -33,14 +33,10 @@ def compare(
     stills = both_sides(left, right, settings.first_half)
     *views, orientation, is_clear = line_up(stills[0].echo, stills[1].echo, settings.orientation)
     source, device = resolve_model(settings.model or BUNDLED, "strain", progress), choose_device(settings.device)
-    model, candidates = loaded(source, device.name), []
-    for number, (side, view) in enumerate(zip(SIDES, views, strict=True)):
-        progress("Comparing", number / 2)
-        found, own, other = (
-            model.find(view, settings.decision, source.card["thresholds"]),
-            stills[number],
-            stills[1 - number],
-        )
+    progress("Comparing", 0)
+    candidates, sides = [], loaded(source, device.name).find(views, settings.decision, source.card["thresholds"])
+    for number, (side, found) in enumerate(zip(SIDES, sides, strict=True)):
+        own, other = stills[number], stills[1 - number]
         boxes, references = found.boxes + own.corner, clipped(found.references, other.echo.shape) + other.corner
         rows = zip(boxes, references, found.confidences.tolist(), found.stages, found.accepted.tolist(), strict=True)
         candidates += [Finding(side, *row, mm_per_pixel[number]) for row in rows]

@@ -1,6 +1,7 @@
 """The two kinds of model, behind one call."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +9,17 @@ import numpy as np
 import torch
 from torch import nn
 
+from mskai.boxes import overlaps
 from mskai.store.models import Model
 from mskai.store.weights import load_weights
 from mskai.strain.alignment import View
-from mskai.strain.asymmetry import AsymmetryMap
 from mskai.strain.decision import cascade, fused, thresholds_for
+from mskai.strain.patches import patch_pairs
+from mskai.strain.tear_map import TearMap
 
 DETECTOR_SIDE = 544
-MAP_CONFIDENCE = 0.35
+MAP_CONFIDENCE = 0.9
+SAME_PLACE_IOU = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +36,17 @@ class Candidates:
 class OneStage(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.network = AsymmetryMap()
+        self.network = TearMap()
 
-    def find(self, view: View, decision: str, thresholds: dict[str, Any]) -> Candidates:
-        boxes, confidences = self.network.regions(view)
-        return Candidates(
-            boxes, view.matching(boxes), confidences, confidences >= thresholds["map"], ["asymmetry map"] * len(boxes)
-        )
+    def find(self, views: Sequence[View], decision: str, thresholds: dict[str, Any]) -> list[Candidates]:
+        """What both sides have in one place is anatomy, such as a vessel."""
+        regions, found = [self.network.regions(view.echo) for view in views], []
+        for view, (boxes, confidences), (others, theirs) in zip(views, regions, regions[::-1], strict=True):
+            references, least = view.matching(boxes), thresholds["map"]
+            is_shared = overlaps(references, others[theirs >= least]).max(axis=1, initial=0) > SAME_PLACE_IOU
+            stages = np.where(is_shared, "other side", "tear map").tolist()
+            found.append(Candidates(boxes, references, confidences, (confidences >= least) & ~is_shared, stages))
+        return found
 
 
 class TwoStages(nn.Module):
@@ -50,26 +58,28 @@ class TwoStages(nn.Module):
         self.detector = Detector(design["detector"], DETECTOR_SIDE)
         self.verifier = Verifier(design["channels"], is_full_size=design["preset"] == "paper")
 
-    def find(self, view: View, decision: str, thresholds: dict[str, Any]) -> Candidates:
-        low, high = thresholds_for(decision, thresholds)
-        boxes, references, detector, verifier = self.scores(view, low, high)
-        if decision == "fusion":
-            chances = fused(detector, verifier, thresholds["fusion_weights"])
-            return Candidates(boxes, references, chances, chances >= thresholds["fusion"], ["fusion"] * len(boxes))
-        stages = np.where(detector >= high, "detector", "verifier").tolist()
-        return Candidates(boxes, references, detector, cascade(detector, verifier, (low, high)), stages)
+    def find(self, views: Sequence[View], decision: str, thresholds: dict[str, Any]) -> list[Candidates]:
+        (low, high), found = thresholds_for(decision, thresholds), []
+        detections = self.detector.detect([view.echo for view in views], low)
+        for view, (boxes, detector) in zip(views, detections, strict=True):
+            references, verifier = self.verified(view, boxes, detector < high)
+            if decision == "fusion":
+                confidences = fused(detector, verifier, thresholds["fusion_weights"])
+                accepted, stages = confidences >= thresholds["fusion"], ["fusion"] * len(boxes)
+            else:
+                confidences, accepted = detector, cascade(detector, verifier, (low, high))
+                stages = np.where(detector >= high, "detector", "verifier").tolist()
+            found.append(Candidates(boxes, references, confidences, accepted, stages))
+        return found
 
     @torch.inference_mode()
-    def scores(self, view: View, low: float, high: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The boxes from confidence `low`, their references, and both scores. The verifier sees those below `high`."""
-        from mskai.strain.patches import patch_pairs
-
-        boxes, detector = self.detector.detect(view.echo, low)
-        references, verifier, doubtful = view.matching(boxes), np.ones(len(boxes)), detector < high
+    def verified(self, view: View, boxes: np.ndarray, doubtful: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each box's reference, and the verifier's score, which is 1 for those that are not `doubtful`."""
+        references, scores = view.matching(boxes), np.ones(len(boxes))
         if doubtful.any():
             pairs, references[doubtful] = patch_pairs(view, boxes[doubtful])
-            verifier[doubtful] = self.verifier(pairs).cpu().numpy()
-        return boxes, references, detector, verifier
+            scores[doubtful] = self.verifier(pairs).cpu().numpy()
+        return references, scores
 
 
 @functools.lru_cache(maxsize=1)

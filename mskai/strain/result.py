@@ -17,7 +17,7 @@ class Finding:
     """The matching region, in pixels of the other side's input."""
     confidence: float
     stage: str
-    """What decided: the asymmetry map, the detector, the verifier or their fusion."""
+    """What decided: the tear map, the other side, the detector, the verifier or their fusion."""
     accepted: bool
     mm_per_pixel: float | None
 

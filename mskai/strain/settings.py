@@ -24,7 +24,7 @@ class StrainSettings(Settings):
 class StrainTraining(TrainingSettings):
     preset: str = setting(
         "quick",
-        "Two stages in minutes, two stages as published, or an asymmetry map from healthy pairs alone",
+        "Two stages in minutes, two stages as published, or a tear map from healthy pairs alone",
         choices=("quick", "paper", "healthy"),
     )
     detector: str = setting("", "One of ultralytics' detectors, if not yolov5n (yolov5s for the paper preset)")

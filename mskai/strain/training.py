@@ -1,21 +1,21 @@
-"""Training the two stages on labelled pairs, or the asymmetry map on healthy ones."""
+"""Training the two stages on labelled pairs, or the tear map on healthy ones."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from mskai.errors import InputError
 from mskai.evaluation import Evaluation
-from mskai.patients import folds_by_patient, held_out
+from mskai.patients import folds_by_patient, held_out, split
 from mskai.progress import Progress, tracked
 from mskai.strain.alignment import View
-from mskai.strain.asymmetry import AsymmetryCourse
 from mskai.strain.decision import PAPER_THRESHOLDS, cascade, tuned
 from mskai.strain.evaluation import Tally, detection_figures
 from mskai.strain.models import DETECTOR_SIDE, MAP_CONFIDENCE, OneStage, TwoStages
 from mskai.strain.settings import StrainTraining
+from mskai.strain.tear_map import TearCourse
 from mskai.training.loop import History, Schedule, fit
 from mskai.training.run import Run
 from mskai.training.trained import Trained
@@ -29,6 +29,15 @@ class Side:
     view: View
     boxes: np.ndarray
     patient: str
+
+
+class Scored(NamedTuple):
+    """A held-out side's candidates, with both stages' scores."""
+
+    side: Side
+    boxes: np.ndarray
+    detector: np.ndarray
+    verifier: np.ndarray
 
 
 def train(sides: list[Side], settings: StrainTraining, run: Run, progress: Progress) -> Trained:
@@ -51,12 +60,12 @@ def train(sides: list[Side], settings: StrainTraining, run: Run, progress: Progr
         splits = [held_out(patients, settings.held_out, settings.seed, lesions)]
 
     histories: dict[str, History] = {}
-    unseen: list[tuple[Side, np.ndarray, np.ndarray, np.ndarray]] = []
+    unseen: list[Scored] = []
     for number, spared in enumerate(splits):
-        learnt = [one for one, out in zip(sides, spared, strict=True) if not out]
+        learnt, others = split(sides, spared)
         name, time_share = (f" {number + 1} of {len(splits)}" if len(splits) > 1 else ""), 1 / (len(splits) - number)
         model, histories = _trained(design, learnt, settings, run, progress, name, time_share)
-        unseen += [(sides[index], *_scores(model, sides[index].view)) for index in np.flatnonzero(spared)]
+        unseen += [Scored(side, *_scores(model, side.view)) for side in others]
 
     data = {
         "source": settings.source,
@@ -80,10 +89,10 @@ def _trained(
 ) -> tuple[OneStage | TwoStages, dict[str, History]]:
     torch.manual_seed(settings.seed)
     if settings.preset == "healthy":
-        simple, course = OneStage(), AsymmetryCourse([one.view for one in sides])
+        simple, course = OneStage(), TearCourse([one.view.echo for one in sides])
         simple.network = course.network
         return simple, {
-            "Asymmetry map": fit(course, course.schedule(settings.steps), run, progress, f"Training{name}", time_share)
+            "Tear map": fit(course, course.schedule(settings.steps), run, progress, f"Training{name}", time_share)
         }
     from mskai.strain.verifier import VerifierCourse
     from mskai.yolo import DetectorCourse
@@ -101,7 +110,7 @@ def _trained(
     first = fit(detecting, schedule, run, progress, f"Training the detector{name}", DETECTOR_TIME * time_share)
 
     mined = [
-        (one.view, one.boxes, model.detector.detect(one.view.echo, LOWEST_CONFIDENCE)[0][:12])
+        (one.view, one.boxes, model.detector.detect([one.view.echo], LOWEST_CONFIDENCE)[0][0][:12])
         for one in tracked(sides, "Collecting candidates", progress)
     ]
     verifying = VerifierCourse(model.verifier, mined, 64 if is_paper else 16, settings.seed)
@@ -128,15 +137,13 @@ def _paper(settings: StrainTraining, epoch_steps: float, epochs: int, halvings: 
 def _scores(model: OneStage | TwoStages, view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Boxes and both stages' scores."""
     if isinstance(model, OneStage):
-        boxes, confidences = model.network.regions(view)
+        boxes, confidences = model.network.regions(view.echo)
         return boxes, confidences, np.zeros(len(boxes))
-    boxes, _, detector, verifier = model.scores(view, LOWEST_CONFIDENCE, np.inf)
-    return boxes, detector, verifier
+    ((boxes, detector),) = model.detector.detect([view.echo], LOWEST_CONFIDENCE)
+    return boxes, detector, model.verified(view, boxes, np.ones(len(boxes), bool))[1]
 
 
-def _thresholds(
-    design: dict[str, Any], unseen: list[tuple[Side, np.ndarray, np.ndarray, np.ndarray]]
-) -> dict[str, Any]:
+def _thresholds(design: dict[str, Any], unseen: list[Scored]) -> dict[str, Any]:
     if design["preset"] == "healthy":
         return {"map": MAP_CONFIDENCE}
     if not unseen:
@@ -148,7 +155,7 @@ def _thresholds(
     )
 
 
-def _measured(unseen: list[tuple[Side, np.ndarray, np.ndarray, np.ndarray]], design: dict[str, Any]) -> Evaluation:
+def _measured(unseen: list[Scored], design: dict[str, Any]) -> Evaluation:
     """At the fixed thresholds, since the tuned ones have seen these patients."""
     thresholds, tallies = (MAP_CONFIDENCE,) * 2 if design["preset"] == "healthy" else PAPER_THRESHOLDS, []
     for side, boxes, detector, verifier in unseen:
