@@ -3,7 +3,7 @@
 import os
 import sys
 
-from Testing.benchmarks import avulsion, bankart, elbow, flexicl, panels, strain, training
+from Testing.benchmarks import avulsion, bankart, elbow, flexicl, interfaces, panels, strain, training
 from Testing.support.data import DATA
 
 BENCHMARKS = {
@@ -21,12 +21,14 @@ BENCHMARKS = {
     "avulsion-unseen": avulsion.unseen_defect,
     "avulsion-speed": avulsion.speed,
     "strain-accuracy": strain.accuracy,
+    "strain-subjects": strain.across_subjects,
     "strain-channels": strain.channels,
     "strain-real": strain.real_lesions,
     "strain-speed": strain.speed,
-    "panels": panels.overhead,
     "bankart-learning": bankart.learning,
     "bankart-speed": bankart.speed,
+    "interfaces": interfaces.speed,
+    "panels": panels.overhead,
 }
 
 if not DATA.is_dir():

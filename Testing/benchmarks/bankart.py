@@ -1,6 +1,6 @@
 """The Bankart method on this project's own simulated shoulders. It proves the pipeline, not clinical accuracy."""
 
-import os
+import functools
 import tempfile
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from mskai.geometry import Volume
 from mskai.phantoms.shoulder import shoulder_study
 from mskai.progress import silent
 from mskai.store.models import resolve_model
-from Testing.benchmarks.measure import command, fastest, header, row
+from Testing.benchmarks.measure import command, fastest, header, precisions, row, trained
 from Testing.support.files import write_studies
 
 TRAINING, TEST = range(120), range(1000, 1060)
@@ -57,6 +57,13 @@ def stock(network, model, study):
     return probabilities
 
 
+@functools.cache
+def small_model():
+    """A default model from little training, since its speed does not depend on that."""
+    with tempfile.TemporaryDirectory() as name:
+        return trained("bankart-small", "bankart", write_studies(Path(name), range(10)), "--steps", 100)
+
+
 def speed():
     """A warm study of four series of 24 slices with a default model, against timm's whole Swin in float32."""
     study = [
@@ -64,27 +71,10 @@ def speed():
     ]
     study.append(study[0])
     header("", "s", "stock, s", "times faster", "largest difference in probability")
-    with tempfile.TemporaryDirectory() as name:
-        command(
-            "bankart",
-            "train",
-            write_studies(Path(name) / "data", range(10)),
-            "-o",
-            model := Path(name) / "model",
-            "--steps",
-            100,
-        )
-        network, source = swin(imagenet(silent)).eval(), resolve_model(str(model), "bankart", silent)
-        theirs, stock_seconds = fastest(stock, network, loaded(source, "cpu"), study)
-        for precision in ("", "1"):
-            os.environ["MSKAI_FLOAT32"] = precision
-            result, seconds = fastest(classify, study, BankartSettings(model=str(model), device="cpu"))
-            difference = max(abs(one.probability - other) for one, other in zip(result.readings, theirs, strict=True))
-            row(
-                "float32" if precision else "bfloat16, if present",
-                seconds,
-                stock_seconds,
-                stock_seconds / seconds,
-                difference,
-            )
-        del os.environ["MSKAI_FLOAT32"]
+    model = str(small_model())
+    network, source = swin(imagenet(silent)).eval(), resolve_model(model, "bankart", silent)
+    theirs, stock_seconds = fastest(stock, network, loaded(source, "cpu"), study)
+    for name in precisions():
+        result, seconds = fastest(classify, study, BankartSettings(model=model, device="cpu"))
+        difference = max(abs(one.probability - other) for one, other in zip(result.readings, theirs, strict=True))
+        row(name, seconds, stock_seconds, stock_seconds / seconds, difference)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 MODELS = Path(os.environ.get("MSKAI_BENCH_MODELS", "build/benchmark-models"))
 
@@ -38,6 +39,13 @@ def timed(function, *arguments, **keywords):
 def fastest(function, *arguments):
     """The result, and the best of three timings, which is that of a warm call."""
     return min((timed(function, *arguments) for _ in range(3)), key=lambda run: run[1])
+
+
+def precisions():
+    """A name for each precision in turn, while it is in force."""
+    yield "bfloat16, if present"
+    with mock.patch.dict(os.environ, MSKAI_FLOAT32="1"):
+        yield "float32"
 
 
 def header(*titles):

@@ -3,6 +3,9 @@ lesions (BUS-UCLM, CC BY 4.0). No real strain is at hand."""
 
 import copy
 import json
+import shutil
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -23,7 +26,7 @@ from mskai.training.run import Run
 from mskai.workflows.strain_data import checked_pairs, evaluate_folder
 from mskai.yolo import Detector, DetectorCourse
 from Testing.benchmarks.avulsion import PICTURES, pictures_in
-from Testing.benchmarks.measure import fastest, header, row, trained
+from Testing.benchmarks.measure import fastest, header, precisions, row, trained
 
 MUSCLE = PICTURES / "muscle"
 
@@ -47,6 +50,26 @@ def accuracy():
             *(torn[one].value for one in ("precision", "recall", "F2", "mAP at IoU 0.5")),
             healthy["false findings a pair"].value,
         )
+
+
+def across_subjects():
+    """The bundled kind of model, trained on two healthy training subjects, on the planted tears of the other two.
+    Its design and its threshold were chosen this way."""
+    header("unseen subjects", "precision", "recall", "findings a healthy pair")
+    for learnt, unseen in (("S[28]", "S[13]"), ("S[13]", "S[28]")):
+        with tempfile.TemporaryDirectory() as name:
+            folders = [Path(name) / part for part in ("learnt", "torn", "healthy")]
+            for folder, part, subjects in zip(
+                folders, ("train-healthy", "train", "train-healthy"), (learnt, unseen, unseen), strict=True
+            ):
+                folder.mkdir()
+                for file in (MUSCLE / part).glob(f"{subjects}_*"):
+                    shutil.copy(file, folder)
+            model = trained(f"tear-map-{learnt[2:4]}", "strain", folders[0], "--preset", "healthy", "--held-out", 0)
+            torn, healthy = (
+                evaluate_folder(one, None, StrainSettings(model=str(model))).figures for one in folders[1:]
+            )
+        row(unseen, torn["precision"].value, torn["recall"].value, healthy["false findings a pair"].value)
 
 
 def channels():
@@ -75,7 +98,9 @@ def real_lesions():
     )
     detector = Detector("yolov5n", DETECTOR_SIDE // 2)  # these pictures are small, and their lesions large
     fit(DetectorCourse(detector, learnt, 224, 8), Schedule(1000, 3e-3, 0.05), run, silent)
-    figures = detection_figures([Tally.of(*detector.detect(picture, 0.001), boxes, "all") for picture, boxes in unseen])
+    figures = detection_figures(
+        [Tally.of(*detector.detect([picture], 0.001)[0], boxes, "all") for picture, boxes in unseen]
+    )
     header("mAP at IoU 0.5", "at 0.5 to 0.95")
     row(figures["mAP at IoU 0.5"].value, figures["mAP at IoU 0.5 to 0.95"].value)
 
@@ -118,6 +143,7 @@ def speed():
         lambda pair: compare(*pair, StrainSettings(model=two_stages(), device="cpu")),
         stock,
     )
-    times = [1000 * np.mean([fastest(run, pair)[1] for pair in pairs]) for run in runs]
-    header("bundled", "two stages", "stock", "times faster")
-    row(*times, times[2] / times[1])
+    header("", "bundled", "two stages", "stock", "times faster")
+    for precision in precisions():
+        times = 1000 * np.mean([[fastest(run, pair)[1] for run in runs] for pair in pairs], axis=0)
+        row(precision, *times, times[2] / times[1])
