@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 
 from mskai.bankart.sorting import sort_study
+from mskai.geometry import Volume
 from mskai.mri import Header
+from mskai.phantoms.shoulder import shoulder_study
+from mskai.workflows.bankart_study import read_study
+from Testing.support.files import slices_of, write_disc
 
 OBLIQUE = np.array([[0.84, 0.49, 0.25]])  # nearest to sagittal, and coronal in a left shoulder
 
@@ -66,3 +70,14 @@ def test_geometry_tags_and_names_together(tags, expected):
     (series,) = sort_study([header(**tags)])
     assert {name: getattr(series, name) for name in expected} == expected
     assert all(series.reasons[name] for name in expected)
+
+
+def test_a_disc_and_inverted_greys_give_the_same_study(tmp_path):
+    series, volume = shoulder_study(True, 1)[0][0]
+    signal, tags = volume.voxels - volume.voxels.min(), {"Modality": "MR", "RescaleIntercept": 0}
+    slices = slices_of(Volume(4095 - signal, volume.geometry), SeriesDescription=series.description, **tags)
+    for one in slices:
+        one.PhotometricInterpretation = "MONOCHROME1"
+    ((found, read),) = read_study(write_disc(tmp_path, slices) / "DICOMDIR")
+    assert found.view == series.view
+    assert np.array_equal(read.voxels, signal) or np.array_equal(read.voxels[::-1], signal)

@@ -9,7 +9,7 @@ from mskai.errors import InputError
 from mskai.geometry import Geometry, Volume
 from mskai.io.ct import read_ct
 from mskai.io.itk_files import write_volume
-from Testing.support.files import enhanced, slices_of, write_dicom
+from Testing.support.files import enhanced, slices_of, write_dicom, write_disc
 
 CT = Volume(
     np.random.default_rng(0).integers(-1000, 2000, (12, 64, 48), np.int16), Geometry.axial((0.8, 0.5, 0.4), (3, -7, 90))
@@ -39,6 +39,18 @@ def test_a_disc_with_stray_files_copies_a_localiser_and_a_thicker_series(tmp_pat
     assert "1 (9 slices of 3 mm)" in scan.warnings[0]
     assert_same(read_ct(tmp_path, series=1).volume, thick)
     assert_same(read_ct(next((tmp_path / "copy").iterdir())).volume)
+
+
+def test_a_disc_is_read_from_its_folder_or_its_index(tmp_path):
+    disc = write_disc(tmp_path / "Données", slices_of(CT))
+    assert_same(read_ct(disc).volume)
+    assert_same(read_ct(disc / "DICOMDIR").volume)
+
+
+def test_hounsfield_units_do_not_depend_on_how_they_are_shown(tmp_path):
+    for one in (slices := slices_of(CT)):
+        one.PhotometricInterpretation = "MONOCHROME1"
+    assert_same(read_ct(write_dicom(tmp_path, slices)).volume)
 
 
 def test_a_tilted_gantry_keeps_its_shear(tmp_path):
@@ -108,3 +120,7 @@ def test_a_header_that_claims_too_much_is_refused_unread(tmp_path):
     )
     with pytest.raises(InputError, match="the limit is"):
         read_ct(tmp_path / "huge.mha")
+    for one in (slices := slices_of(CT)):
+        one.Rows = one.Columns = 60000
+    with pytest.raises(InputError, match="the limit is"):
+        read_ct(write_dicom(tmp_path / "huge", slices))

@@ -1,5 +1,7 @@
 import errno
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -41,4 +43,27 @@ def test_a_full_disk_leaves_earlier_results_whole(tmp_path):
     write(tmp_path, first="old")
     with pytest.raises(InputError, match="No space left"):
         fill_the_disk()
+    assert contents(tmp_path) == {"first": "old"}
+
+
+def test_a_file_that_cannot_be_replaced_leaves_earlier_results_whole(tmp_path):
+    write(tmp_path, first="old", second="old")
+    (tmp_path / "third").mkdir()
+    with pytest.raises(InputError, match="cannot be written"):
+        write(tmp_path, overwrite=True, first="new", third="new")
+    (tmp_path / "third").rmdir()
+    assert contents(tmp_path) == {"first": "old", "second": "old"}
+    assert json.loads((tmp_path / "report.json").read_text()) == {"files": ["first", "second"]}
+
+
+def test_a_read_only_folder_keeps_its_results(tmp_path, monkeypatch):
+    write(tmp_path, first="old")
+    monkeypatch.chdir(tmp_path)
+    tmp_path.chmod(0o555)
+    os.seteuid((user := os.geteuid()) or 65534)  # root may write anywhere
+    try:
+        with pytest.raises(InputError, match="be written to"):
+            write(Path(), overwrite=True, first="new")
+    finally:
+        os.seteuid(user)
     assert contents(tmp_path) == {"first": "old"}

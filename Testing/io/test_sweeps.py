@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import SimpleITK as sitk  # noqa: N813
 from PIL import Image
+from pydicom.uid import RLELossless
 
 from mskai.errors import InputError
-from mskai.io.sweeps import read_sweep
+from mskai.io.sweeps import read_sweep, ultrasound_files
+from Testing.support.files import cine, write_dicom, write_disc
 
 
 @pytest.fixture
@@ -88,6 +90,35 @@ def test_scanner_and_plus_files(data, name, shape):
     assert np.median(sweep.frames[0]) < 40 < sweep.frames[0].max()  # echoes on a dark ground
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_cine_loop_reads_the_same_however_it_is_stored(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    frames = random.integers(0, 256, random.integers((1, 8, 8), (5, 40, 40)), np.uint8)
+    frames[0, 0, :2] = 0, 255
+    stored = [
+        cine(frames),
+        cine(255 - frames, "MONOCHROME1"),
+        cine(frames * np.uint16(257)),
+        cine(65535 - frames * np.uint16(257), "MONOCHROME1"),
+        cine(np.stack([frames] * 3, axis=-1), "RGB"),
+        cine(255 - frames, "PALETTE COLOR"),
+    ][seed % 6]
+    for colour in ("Red", "Green", "Blue") if stored.PhotometricInterpretation == "PALETTE COLOR" else ():
+        stored.add_new(f"{colour}PaletteColorLookupTableDescriptor", "US", [256, 0, 16])
+        stored.add_new(
+            f"{colour}PaletteColorLookupTableData", "OW", (257 * np.arange(256, dtype="<u2"))[::-1].tobytes()
+        )
+    if seed >= 6:
+        stored.compress(RLELossless)
+    assert np.array_equal(read_sweep(next(write_dicom(tmp_path, [stored]).iterdir())).frames, frames)
+
+
+def test_a_disc_gets_a_message_that_leads_to_its_pictures(frames, tmp_path):
+    disc = write_disc(tmp_path, [cine(frames, StudyInstanceUID="1.2", SeriesInstanceUID="1.3", SeriesNumber=1)])
+    with pytest.raises(InputError, match="DICOM disc"):
+        ultrasound_files(disc)
+
+
 @pytest.mark.parametrize("name", ["a.nrrd", "a.mha", "a.nii.gz", "a.mp4", "a.png", "a.dcm", "a.txt"])
 def test_a_damaged_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"not a sweep" * 50)
@@ -99,3 +130,6 @@ def test_a_header_that_claims_too_much_is_refused_unread(tmp_path):
     (tmp_path / "a.nrrd").write_text("NRRD0004\ntype: uint8\ndimension: 3\nsizes: 9000 9000 9000\nencoding: raw\n\n")
     with pytest.raises(InputError, match="too large"):
         read_sweep(tmp_path / "a.nrrd")
+    (huge := cine(np.zeros((2, 8, 8), np.uint8))).NumberOfFrames = 10**9
+    with pytest.raises(InputError, match="too large"):
+        read_sweep(next(write_dicom(tmp_path / "cine", [huge]).iterdir()))

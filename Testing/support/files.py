@@ -6,10 +6,19 @@ import json
 import numpy as np
 import pydicom
 from PIL import Image, ImageDraw
-from pydicom.uid import CTImageStorage, EnhancedCTImageStorage, MRImageStorage, generate_uid
+from pydicom.fileset import FileSet
+from pydicom.uid import (
+    CTImageStorage,
+    EnhancedCTImageStorage,
+    MRImageStorage,
+    UltrasoundMultiFrameImageStorage,
+    generate_uid,
+)
 
 from mskai.mri import PHANTOM
 from mskai.phantoms.shoulder import shoulder_study
+
+PATIENT = {"PatientName": "Secret^Sam", "PatientID": "ID4711"}
 
 
 def report_in(folder):
@@ -28,8 +37,7 @@ def slices_of(volume, **tags):
     common = {
         "SOPClassUID": CTImageStorage,
         "Modality": "CT",
-        "PatientName": "Secret^Sam",
-        "PatientID": "ID4711",
+        **PATIENT,
         "StudyInstanceUID": "1.2.3",
         "SeriesInstanceUID": series,
         "SeriesNumber": 2,
@@ -69,6 +77,25 @@ def enhanced(slices):
     ]
     joined.set_pixel_data(np.stack([one.pixel_array for one in slices]), "MONOCHROME2", 16)
     return joined
+
+
+def cine(frames, photometric="MONOCHROME2", **tags):
+    """Ultrasound, of the same patient."""
+    made = dataset(SOPClassUID=UltrasoundMultiFrameImageStorage, Modality="US", **PATIENT | tags)
+    made.set_pixel_data(frames if len(frames) > 1 else frames[0], photometric, 8 * frames.itemsize)
+    return made
+
+
+def write_disc(folder, slices):
+    """As a PACS burns it: a DICOMDIR, the images three folders down, and a viewer."""
+    disc = FileSet()
+    for number, one in enumerate(slices, start=1):
+        one.update({"StudyDate": "20200101", "StudyTime": "1200", "StudyID": "1", "InstanceNumber": number})
+        disc.add(one)
+    disc.write(folder)
+    (folder / "AUTORUN.INF").write_text("[autorun]")
+    (folder / "VIEWER.EXE").write_bytes(b"MZ" * 200)
+    return folder
 
 
 def write_dicom(folder, slices):

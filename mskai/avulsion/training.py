@@ -12,7 +12,7 @@ from mskai.avulsion.restorer import Normal, RestorerCourse
 from mskai.avulsion.settings import AvulsionTraining
 from mskai.boxes import mask_of, rescaled
 from mskai.evaluation import Evaluation, mean_figure
-from mskai.patients import held_out
+from mskai.patients import held_out, split
 from mskai.progress import Progress, tracked
 from mskai.stills import scaled
 from mskai.training.loop import Schedule, fit
@@ -36,8 +36,7 @@ def fingerprint(echo: np.ndarray) -> str:
 
 
 def train(examples: list[Example], settings: AvulsionTraining, run: Run, progress: Progress) -> Trained:
-    spared = held_out([one.patient for one in examples], settings.held_out, settings.seed)
-    learnt, unseen = ([one for one, out in zip(examples, spared, strict=True) if out == side] for side in (False, True))
+    learnt, unseen = split(examples, held_out([one.patient for one in examples], settings.held_out, settings.seed))
     normals, boxed = list(map(_normal, learnt)), [(one.echo, one.box[None]) for one in learnt if one.box is not None]
     run.is_on([*(one.echo for one in learnt), *(box for _, box in boxed)])
     has_bone, is_paper = (

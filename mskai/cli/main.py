@@ -19,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in (flexicl, elbow, avulsion, strain, bankart, models, demo):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # names that the console lacks
     try:
         options.command(options)
     except InputError as error:

@@ -39,7 +39,8 @@ def read_boxes(picture: Path, shape: tuple[int, ...], mm_per_pixel: float | None
         elif "markups" in (content := json.loads(text)):
             outlines = [_markup(one, mm_per_pixel or 1, size) for one in content["markups"]]
         else:
-            if (drawn_on := [content.get("imageWidth", size[0]), content.get("imageHeight", size[1])]) != size.tolist():
+            drawn_on = [int(content.get("imageWidth", size[0])), int(content.get("imageHeight", size[1]))]
+            if drawn_on != size.tolist():
                 raise InputError(
                     f"{path.name} was drawn on a picture of {drawn_on[0]} x {drawn_on[1]}, not on this one."
                 )

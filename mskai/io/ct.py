@@ -30,12 +30,12 @@ def read_ct(path: Path, series: int | None = None, progress: Progress = silent) 
     """`series` is a DICOM series number. Without it, the series with the thinnest slices is taken."""
     if path.is_file() and has_suffix(path, *READERS):
         return CtScan(read_volume(path))
-    from mskai.io.dicom_index import dicom_files, find_stacks
+    from mskai.io.dicom_index import dicom_files, find_stacks, is_slice
     from mskai.io.dicom_volume import read_stack
 
     with reading(path, "a CT"):
         stacks = find_stacks(dicom_files(path), progress)
-    if path.is_file():
+    if is_slice(path):
         stacks = [stack for stack in stacks if any(one.path.name == path.name for one in stack)]
     if not stacks:
         raise InputError(f"{path} holds no CT. Give a DICOM folder, or an NRRD, NIfTI or MetaImage file.")

@@ -11,8 +11,11 @@ import pydicom
 from pydicom.misc import is_dicom
 
 from mskai.errors import InputError
-from mskai.io.reading import reading, visible_files
+from mskai.io.reading import is_disc_index, reading, visible_files
 from mskai.progress import Progress, tracked
+
+# Scanners break DICOM's rules in harmless ways, and pydicom's warnings about that quote the header into the log.
+pydicom.config.settings.reading_validation_mode = pydicom.config.IGNORE
 
 MAX_FILES = 50_000
 # What tells apart the stacks of one series that cover the same place.
@@ -48,9 +51,13 @@ class Slice:
 Stack = list[Slice]
 
 
+def is_slice(path: Path) -> bool:
+    return path.is_file() and not is_disc_index(path)
+
+
 def dicom_files(path: Path) -> list[Path]:
-    """Everything under a folder, or for one file its neighbours too."""
-    files = visible_files(path, "**/*") if path.is_dir() else visible_files(path.parent)
+    """Everything under a folder or beside a disc's index, or for one slice its neighbours too."""
+    files = visible_files(path if path.is_dir() else path.parent, "*" if is_slice(path) else "**/*")
     if len(files) > MAX_FILES:
         raise InputError(f"{path} holds over {MAX_FILES:,} files. Give the folder of one study.")
     return files

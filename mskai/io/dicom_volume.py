@@ -40,6 +40,8 @@ def read_stack(stack: Stack, dtype: DTypeLike, progress: Progress) -> Volume:
                 if voxels.dtype.kind == "i":
                     values = np.clip(np.rint(values), np.iinfo(voxels.dtype).min, np.iinfo(voxels.dtype).max)
                 voxels[index] = values
+    if stack[0].tag("PhotometricInterpretation") == "MONOCHROME1" and stack[0].tag("Modality") != "CT":
+        voxels = voxels.max() - voxels  # Hounsfield units mean the same however they are shown; a signal has no unit
     return Volume(voxels, stack_geometry(stack))
 
 

@@ -5,13 +5,14 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from mskai.errors import InputError
 
 REPORT = "report.json"
+UNFINISHED = ".unfinished-"
 
 
 class OutputExistsError(InputError):
@@ -24,7 +25,7 @@ class OutputFolder:
     def __init__(self, path: Path, overwrite: bool, last: str = REPORT) -> None:
         """`last` is the file whose presence says that the folder is finished."""
         self.path, self._overwrite, self._last = path, overwrite, last
-        self._stage = path / f".unfinished-{secrets.token_hex(4)}"
+        self._stage = path / f"{UNFINISHED}{secrets.token_hex(4)}"
         existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
         if not existing.is_dir() or not os.access(existing, os.W_OK):
             raise InputError(f"{existing} is not a folder that can be written to. Choose another output folder.")
@@ -59,7 +60,7 @@ class OutputFolder:
         except OSError as error:
             raise InputError(
                 f"The results cannot be written to {self.path} ({error.strerror or error}). "
-                "Make room there, or choose another output folder."
+                "Make room there, close the programs that have its files open, or choose another folder."
             ) from error
 
     def discard_unfinished(self) -> None:
@@ -69,11 +70,16 @@ class OutputFolder:
         names = sorted((file.name for file in stage.iterdir()), key=lambda name: name == self._last)
         self._protect(names)
         # A folder without a report is unfinished, so the report goes first and comes back last.
-        outdated = {Path(name).name for name in self.earlier_report().get("files", [])} - set(names)
-        for name in (self._last, *outdated):
-            (self.path / name).unlink(missing_ok=True)
-        for name in names:
-            (stage / name).replace(self.path / name)
+        outdated = (Path(name).name for name in self.earlier_report().get("files", []))
+        earlier = [name for name in dict.fromkeys([self._last, *outdated, *names]) if (self.path / name).is_file()]
+        (aside := stage / ".earlier").mkdir()
+        moves = [(self.path, aside, name) for name in earlier] + [(stage, self.path, name) for name in names]
+        with ExitStack() as undo:  # Windows refuses to move a file that another program has open
+            for source, target, name in moves:
+                undo.callback((source / name).replace(target / name).replace, source / name)
+            undo.pop_all()
+        for left_by_a_kill in self.path.glob(f"{UNFINISHED}*") if self._last in names else ():
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
     def _protect(self, names: list[str]) -> None:
         taken = [name for name in names if (self.path / name).exists()]

@@ -27,6 +27,10 @@ def has_suffix(path: Path, *suffixes: str) -> bool:
     return path.name.lower().endswith(suffixes)
 
 
+def is_disc_index(path: Path) -> bool:
+    return path.name.upper() == "DICOMDIR"
+
+
 def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
     """A folder's files in natural order (2 before 10), without the hidden ones that macOS leaves."""
     files = (path for path in folder.glob(pattern) if path.is_file() and not path.name.startswith("."))

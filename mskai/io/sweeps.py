@@ -11,7 +11,7 @@ from mskai.errors import InputError
 from mskai.geometry import Geometry
 from mskai.io.nrrd_space import nrrd_geometry
 from mskai.io.pictures import PICTURE_SUFFIXES, brightness, open_picture, picture_files, pixels
-from mskai.io.reading import has_suffix, reading, visible_files
+from mskai.io.reading import has_suffix, is_disc_index, reading, visible_files
 from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing, pixel_size
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".m4v")
@@ -24,8 +24,10 @@ def ultrasound_files(folder: Path) -> list[Path]:
 
     suffixes = (*PICTURE_SUFFIXES, *VIDEO_SUFFIXES, ".nrrd", ".nii", ".nii.gz", ".mha", ".mhd")
     files = [path for path in visible_files(folder) if has_suffix(path, *suffixes) or is_dicom(path)]
-    if not (files := [path for path in files if path.name.upper() != "DICOMDIR"]):
+    if not files:
         raise InputError(f"There are no ultrasound pictures in {folder}. Check the path.")
+    if not (files := [path for path in files if not is_disc_index(path)]):
+        raise InputError(f"{folder} is a DICOM disc, with its pictures in folders below. Give one of those.")
     return files
 
 
@@ -47,7 +49,10 @@ def read_sweep(path: Path, keep_colour: bool = False) -> Sweep:
 def _read_folder(folder: Path, keep_colour: bool) -> Sweep:
     files = picture_files(folder)
     if not files:
-        raise InputError(f"There are no pictures in {folder}. Give the folder of frames, or the sweep's own file.")
+        raise InputError(
+            f"There are no pictures such as PNG or JPEG in {folder}. Give the folder of frames, or the "
+            "sweep's own DICOM or video file."
+        )
     first = open_picture(files[0])
     check_size(len(files), *first.size)
     frames = []

@@ -40,6 +40,6 @@ def _readings(path: Path) -> list[list[list[str]]]:
 
         tables = [list(sheet.values) for sheet in load_workbook(path, data_only=True).worksheets]
     else:
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        lines = path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
         tables = [list(csv.reader(lines, delimiter=one, skipinitialspace=True)) for one in ",;\t"]
     return [[["" if cell is None else str(cell).strip() for cell in row] for row in table] for table in tables]

@@ -143,7 +143,7 @@ class Panel:
         self.main_form = self.add_settings(self.main, self.settings_kind, lambda name: name in self.main_settings)
 
     def choose(self, setting: str, value: Any) -> None:
-        self.state.set_value(f"{self.settings_kind.__name__}.{setting}", value)
+        self.state.choose(self.settings_kind, setting, value)
 
     def shown_results(
         self, class_name: str, summary: Callable[[slicer.vtkMRMLNode], object]

@@ -18,25 +18,27 @@ class SettingsForm:
     ) -> None:
         self._kind, self._state, self._method = kind, state, method
         self.controls: dict[str, qt.QWidget] = {}
-        self._declared = {name: one for name, one in kind.declarations() if shows(name)}
-        for name, declared in self._declared.items():
-            control = self.controls[name] = _control(declared, partial(state.set_value, f"{kind.__name__}.{name}"))
+        for name, declared in ((name, one) for name, one in kind.declarations() if shows(name)):
+            control = self.controls[name] = _control(declared, partial(state.choose, kind, name))
             control.toolTip = translate("mskai", declared.help)
             form.addRow(translate("mskai", name.replace("_", " ").capitalize()), control)
 
     def refresh(self) -> None:
-        for name, declared in self._declared.items():
-            control, value = self.controls[name], self._state.value(f"{self._kind.__name__}.{name}", declared.default)
+        for name, control in self.controls.items():
+            value = self._state.setting(self._kind, name)
             control.blockSignals(True)
-            if name == "model" and (names := ["", *model_names(self._method)]) != list(
-                map(control.itemText, range(control.count))
-            ):
-                control.clear()
-                control.addItems(names)
+            if name == "model":
+                _offer(control, ["", *model_names(self._method)])
             field = {bool: "checked", str: "currentText"}.get(type(value), "value")
             if getattr(control, field) != value:  # setting it anew would disturb a user who is typing
                 setattr(control, field, value)
             control.blockSignals(False)
+
+
+def _offer(control: qt.QComboBox, names: list[str]) -> None:
+    if names != list(map(control.itemText, range(control.count))):
+        control.clear()
+        control.addItems(names)
 
 
 def _control(declared: Declaration, changed: Callable[[Any], None]) -> qt.QWidget:

@@ -9,12 +9,13 @@ import slicer
 from mskai.errors import InputError
 from mskai.flexicl.provenance import join_frames, split_by_frame
 from mskai.progress import Progress, silent, tracked
+from mskai.scene.pictures import Pictures
 from mskai.scene.results import add_result
 from mskai.scene.segmentations import erase_slice, fill_segmentation, mask_of, segments_of
-from mskai.scene.sequences import add_in_step, holder_of, proxy_of, shown_item
+from mskai.scene.sequences import add_in_step, holder_of, items_of, proxy_of, shown_item
 from mskai.scene.volumes import geometry_of, transform_between, voxels_of
 from mskai.segmentation import Segment, Segmentation, layered
-from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing
+from mskai.sweep import Sweep, has_real_spacing
 
 READING = "Reading the masks"
 
@@ -51,9 +52,8 @@ class VolumeFrames:
         return len(voxels_of(self.node))
 
     def sweep(self) -> Sweep:
-        voxels, geometry = voxels_of(self.node), geometry_of(self.node)
-        check_size(*voxels.shape[:3])
-        return Sweep(eight_bit_frames(voxels).copy(), geometry, is_volume=has_real_spacing(geometry))
+        geometry = geometry_of(self.node)
+        return Sweep(Pictures(self.node).frames(keep_colour=False), geometry, is_volume=has_real_spacing(geometry))
 
     def read_masks(
         self, segmentation: slicer.vtkMRMLNode, progress: Progress = silent, among: Collection[int] | None = None
@@ -84,7 +84,7 @@ class VolumeFrames:
 class SequenceFrames:
     def __init__(self, node: slicer.vtkMRMLSequenceNode) -> None:
         self.node = node
-        self._images = [node.GetNthDataNode(frame) for frame in range(node.GetNumberOfDataNodes())]
+        self._images = items_of(node)
         if not self._images or not self._images[0].IsA("vtkMRMLVolumeNode"):
             raise InputError(f"The sequence {node.GetName()} holds no images. Choose the ultrasound sweep.")
 
@@ -92,14 +92,9 @@ class SequenceFrames:
         return len(self._images)
 
     def sweep(self) -> Sweep:
-        sizes = {voxels_of(image).shape[:3] for image in self._images}
-        if len(sizes) > 1:
-            raise InputError(f"The frames of {self.node.GetName()} have mixed sizes. Keep one sweep in the sequence.")
-        slices, *size = sizes.pop()
-        if slices > 1:
+        if any(len(voxels_of(image)) > 1 for image in self._images):
             raise InputError(f"{self.node.GetName()} is a series of 3D volumes. Clone one volume, and choose that.")
-        check_size(len(self), *size)
-        return Sweep(eight_bit_frames([voxels_of(image)[0] for image in self._images]), geometry_of(self._images[0]))
+        return Sweep(Pictures(self.node).frames(keep_colour=False), geometry_of(self._images[0]))
 
     def read_masks(
         self, segmentation: slicer.vtkMRMLNode, progress: Progress = silent, among: Collection[int] | None = None

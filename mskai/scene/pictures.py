@@ -8,7 +8,7 @@ import slicer
 from mskai.errors import InputError
 from mskai.geometry import swap_lps_ras
 from mskai.scene.results import add_result
-from mskai.scene.sequences import holder_of
+from mskai.scene.sequences import holder_of, items_of
 from mskai.scene.volumes import geometry_of, voxels_of
 from mskai.segmentation import Colour
 from mskai.sweep import check_size, eight_bit_frames, pixel_size
@@ -23,15 +23,14 @@ class Pictures:
 
     node: slicer.vtkMRMLVolumeNode
 
-    def frames(self) -> np.ndarray:
+    def frames(self, keep_colour: bool = True) -> np.ndarray:
         """8-bit grey or RGB."""
         holder = holder_of(self.node)
-        items = [holder] if holder is self.node else map(holder.GetNthDataNode, range(holder.GetNumberOfDataNodes()))
-        frames = [frame for item in items for frame in voxels_of(item)]
-        if len({frame.shape for frame in frames}) > 1:
+        frames = [frame for item in items_of(holder) for frame in voxels_of(item)]
+        if len({frame.shape[:2] for frame in frames}) > 1:
             raise InputError(f"The frames of {holder.GetName()} have mixed sizes. Keep one sweep in the sequence.")
         check_size(len(frames), *frames[0].shape[:2])
-        return eight_bit_frames(frames, keep_colour=True)
+        return eight_bit_frames(frames, keep_colour)
 
     def still(self) -> np.ndarray:
         """For a sequence, the frame on show."""

@@ -42,6 +42,15 @@ def shown_item(sequence: slicer.vtkMRMLSequenceNode) -> int:
     return max(sequence.GetItemNumberFromIndexValue(shown, False), 0)
 
 
+def items_of(node: slicer.vtkMRMLNode) -> list[slicer.vtkMRMLNode]:
+    """A sequence's items, or else the node alone."""
+    return (
+        list(map(node.GetNthDataNode, range(node.GetNumberOfDataNodes())))
+        if node.IsA("vtkMRMLSequenceNode")
+        else [node]
+    )
+
+
 def add_in_step(
     items: Iterable[slicer.vtkMRMLNode], name: str, images: slicer.vtkMRMLSequenceNode
 ) -> tuple[slicer.vtkMRMLSequenceNode, slicer.vtkMRMLNode]:

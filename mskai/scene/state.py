@@ -27,7 +27,13 @@ class PanelState:
         self.parameters.SetParameter(name, json.dumps(value))
 
     def settings(self, kind: type[MethodSettings]) -> MethodSettings:
-        return kind(**{name: self.value(f"{kind.__name__}.{name}", one.default) for name, one in kind.declarations()})
+        return kind(**{name: self.setting(kind, name) for name, _ in kind.declarations()})
+
+    def setting(self, kind: type[Settings], name: str) -> Any:
+        return self.value(f"{kind.__name__}.{name}", getattr(kind, name))
+
+    def choose(self, kind: type[Settings], name: str, value: Any) -> None:
+        self.set_value(f"{kind.__name__}.{name}", value)
 
     @property
     def parameters(self) -> slicer.vtkMRMLScriptedModuleNode:

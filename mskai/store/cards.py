@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from mskai import NOTICE, __version__
 from mskai.errors import InputError
@@ -13,11 +13,18 @@ FORMAT_VERSION = 1
 Card = dict[str, Any]
 
 
+class _Fields(Card):
+    """Cards are plain text, and people edit them."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise InputError(f"The model's {CARD} is damaged: it lacks {key}. Copy the model's folder again.")
+
+
 def read_card(folder: Path) -> Card:
     try:
-        card = json.loads((folder / CARD).read_bytes())
+        card = json.loads((folder / CARD).read_bytes(), object_hook=_Fields)
         version, _ = int(card["format_version"]), card["method"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{folder} is not a model: its {CARD} is missing or damaged. Copy it again.") from error
     if version > FORMAT_VERSION:
         raise InputError(f"The model {folder.name} was made by a newer MSK AI. Update the extension.")

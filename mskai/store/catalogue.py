@@ -1,5 +1,6 @@
 """The public weights that can be downloaded."""
 
+import functools
 import hashlib
 import json
 from dataclasses import dataclass
@@ -36,5 +37,12 @@ def catalogue() -> dict[str, Entry]:
 
 
 def sha256(path: Path) -> str:
+    """Remembered while the file is unchanged, since every run asks, and SAM's weights take a third of a second."""
+    state = path.stat()
+    return _sha256(path.resolve(), state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+
+
+@functools.lru_cache(maxsize=16)
+def _sha256(path: Path, *version: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,13 +2,13 @@
 
 import shutil
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from mskai.errors import InputError
 from mskai.progress import Progress
-from mskai.store.cards import WEIGHTS, Card, read_card, write_card
+from mskai.store.cards import WEIGHTS, Card, read_card
 from mskai.store.catalogue import Entry, catalogue, sha256, store_folder
 from mskai.store.download import fetch
 from mskai.store.listing import model_names, new_model_folder, own_folders
@@ -39,11 +39,9 @@ def resolve_model(model: str, method: str, progress: Progress) -> Model:
             raise InputError(f"There is no model {model}. Give a model's folder, or a stored one ({known}).")
         if path.is_file() and method != "elbow":
             raise InputError(f"{path.name} is a file. Give the model's folder.")
-        weights, card = (path / WEIGHTS, read_card(path)) if path.is_dir() else (path, {"method": method})
-        checksum = sha256(weights)
-        if card.get("weights_sha256", checksum) != checksum:
-            raise InputError(f"The weights of the model {path.name} are damaged. Copy the folder again.")
-        found = Model(weights, _card_of(entry) if (entry := _entry_with(checksum)) else card, checksum)
+        found = _model_in(path) if path.is_dir() else Model(path, _card_of_file(path), sha256(path))
+        if entry := _entry_with(found.sha256):
+            found = replace(found, card=_card_of(entry))
     if found.card["method"] != method:
         raise InputError(f"{model} is a model for {found.card['method']}. Choose one for {method}.")
     return found
@@ -58,7 +56,7 @@ def import_model(source: Path, name: str = "", method: str = "", facts: Card | N
         entry.path if entry else new_model_folder(name or (source.stem if source.is_file() else source.resolve().name))
     )
     if source.is_dir():
-        read_card(source)
+        _model_in(source)
     elif not entry and not method:
         raise InputError(
             f"{source.name} matches no checksum in the catalogue. If it was downloaded, it is damaged. If it is a "
@@ -91,16 +89,22 @@ def remove_model(name: str) -> None:
 
 
 def _convert(checkpoint: Path, folder: Path, method: str, facts: Card) -> None:
-    from safetensors.torch import save
+    from mskai.store.weights import load_weights, write_model
 
-    from mskai.store.weights import load_weights
-
-    if method == "elbow" and "medsam" in checkpoint.name.casefold():  # the name is lost in the store
-        facts = {"settings": {"scaling": "medsam"}} | facts
     folder.mkdir()
-    weights = {name: tensor.contiguous().clone() for name, tensor in load_weights(checkpoint).items()}
-    (folder / WEIGHTS).write_bytes(save(weights))
-    write_card(folder, method, {"weights_sha256": sha256(folder / WEIGHTS)} | facts)
+    write_model(folder, method, load_weights(checkpoint), _card_of_file(checkpoint) | facts)
+
+
+def _model_in(folder: Path) -> Model:
+    card, checksum = read_card(folder), sha256(folder / WEIGHTS)
+    if card.get("weights_sha256", checksum) != checksum:
+        raise InputError(f"The weights of the model {folder.name} are damaged. Copy the folder again.")
+    return Model(folder / WEIGHTS, card, checksum)
+
+
+def _card_of_file(checkpoint: Path) -> Card:
+    """Only SAM's weights come as a bare file. Its name is all that tells MedSAM's from them."""
+    return {"method": "elbow", "settings": {"scaling": "medsam" if "medsam" in checkpoint.name.casefold() else "sam"}}
 
 
 def _entry_with(checksum: str) -> Entry | None:

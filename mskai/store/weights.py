@@ -1,11 +1,13 @@
-"""Reading weights without ever running a pickle."""
+"""Writing weights, and reading them without ever running a pickle."""
 
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save
 
 from mskai.errors import InputError
+from mskai.store.cards import WEIGHTS, Card, write_card
+from mskai.store.catalogue import sha256
 
 
 def load_weights(path: Path) -> dict[str, torch.Tensor]:
@@ -23,3 +25,9 @@ def load_weights(path: Path) -> dict[str, torch.Tensor]:
             f"{path.name} cannot be read as weights: it is damaged, or it holds code as well, which is never run. "
             "Copy it again, or save only the network's state_dict."
         ) from error
+
+
+def write_model(folder: Path, method: str, weights: dict[str, torch.Tensor], facts: Card) -> None:
+    separate = {name: tensor.cpu().contiguous().clone() for name, tensor in weights.items()}  # some share memory
+    (folder / WEIGHTS).write_bytes(save(separate))
+    write_card(folder, method, facts | {"weights_sha256": sha256(folder / WEIGHTS)})

@@ -5,7 +5,6 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from safetensors.torch import save
 from torch import Tensor
 
 from mskai.bankart.ensemble import figures_of
@@ -22,9 +21,8 @@ from mskai.io.report import write_evaluation
 from mskai.mri import Study
 from mskai.patients import held_out
 from mskai.progress import Progress, Stopwatch, silent, tracked
-from mskai.store.cards import CARD, WEIGHTS, Card, write_card
-from mskai.store.catalogue import sha256
-from mskai.store.weights import load_weights
+from mskai.store.cards import CARD, Card
+from mskai.store.weights import load_weights, write_model
 from mskai.training.run import Run
 from mskai.training.trained import Trained
 from mskai.workflows.bankart_labels import SAVED_CASE, listed_studies, mrnet
@@ -115,8 +113,7 @@ def import_checkpoints(
         "results": None,
     }
     with output.staging() as stage:
-        (stage / WEIGHTS).write_bytes(save(weights))
-        write_card(stage, "bankart", facts | {"weights_sha256": sha256(stage / WEIGHTS)})
+        write_model(stage, "bankart", weights, facts)
 
 
 def add_case(study: Study, label: int, patient: int, training_set: OutputFolder, progress: Progress = silent) -> str:

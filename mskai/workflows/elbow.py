@@ -75,13 +75,14 @@ def read_labels(path: Path) -> Volume:
     return bone_labels(Segmentation(labels.voxels[None], numbered_segments(values), labels.geometry))
 
 
-def cases_in(folder: Path) -> dict[str, list[Path]]:
+def volumes_in(folder: Path) -> list[tuple[str, Path]]:
+    """The volume files and the DICOM folders, each with its name less the extension."""
     files = [path for path in visible_files(folder) if has_suffix(path, *READERS)]
-    return {
-        path.name: [path]
-        for path in files + visible_folders(folder)
-        if not LABELS_MARK.search(EXTENSION.sub("", path.name))
-    }
+    return [(EXTENSION.sub("", path.name), path) for path in files + visible_folders(folder)]
+
+
+def cases_in(folder: Path) -> dict[str, list[Path]]:
+    return {path.name: [path] for name, path in volumes_in(folder) if not LABELS_MARK.search(name)}
 
 
 def run_case(paths: list[Path], output: OutputFolder, settings: ElbowSettings) -> None:

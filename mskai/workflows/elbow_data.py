@@ -1,7 +1,6 @@
 """Folders of labelled elbow CTs: adding to them, training on them and measuring on them."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,14 +16,13 @@ from mskai.errors import InputError, Problems
 from mskai.evaluation import Evaluation
 from mskai.geometry import Volume, pasted
 from mskai.io.ct import read_ct
-from mskai.io.itk_files import READERS, write_volume
+from mskai.io.itk_files import write_volume
 from mskai.io.output import OutputFolder
-from mskai.io.reading import has_suffix
 from mskai.io.report import write_evaluation
 from mskai.patients import held_out, patients_of
 from mskai.progress import Progress, Stopwatch, silent, tracked, within
 from mskai.store.cards import Card
-from mskai.workflows.elbow import EXTENSION, LABELS_MARK, read_labels
+from mskai.workflows.elbow import LABELS_MARK, read_labels, volumes_in
 from mskai.workflows.training import new_case_name, train_into
 
 if TYPE_CHECKING:
@@ -50,7 +48,7 @@ class Case:
 def checked_cases(folder: Path, progress: Progress) -> list[Case]:
     """NAME.nrrd or a DICOM folder NAME, beside NAME-labels.nrrd or NAME.seg.nrrd, in any volume format."""
     cases, problems = [], Problems()
-    named = list(_named_entries(folder))
+    named = volumes_in(folder)
     scans = {name: path for name, path in named if not LABELS_MARK.search(name)}
     labels = {LABELS_MARK.sub("", name): path for name, path in named if name not in scans}
     for name in tracked(sorted(scans | labels), "Checking the data", progress):
@@ -126,9 +124,3 @@ def _on_grid(labels: Volume, ct: Volume) -> Volume:
     if not np.isin(labels.voxels, LONG_BONES).any():
         raise InputError("No humerus, ulna or radius is labelled.")
     return on_grid
-
-
-def _named_entries(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.glob("[!.]*")):
-        if path.is_dir() or has_suffix(path, *READERS):
-            yield EXTENSION.sub("", path.name), path

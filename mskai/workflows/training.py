@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mskai.io.output import OutputFolder
-from mskai.store.cards import CARD, WEIGHTS, Card, read_card, write_card
-from mskai.store.catalogue import sha256
+from mskai.store.cards import CARD, Card, read_card
 from mskai.training.settings import TrainingSettings
 
 if TYPE_CHECKING:
@@ -27,8 +26,7 @@ def train_into(
 
     Returns the card, or under torchrun nothing in all but the first process.
     """
-    from safetensors.torch import save
-
+    from mskai.store.weights import write_model
     from mskai.training.run import Run
 
     output, run = OutputFolder(folder, overwrite, last=CARD), Run(settings, folder / CHECKPOINTS, overwrite)
@@ -44,10 +42,8 @@ def train_into(
     }
     results = trained.held_out and {"patients": trained.held_out.patients} | trained.held_out.results()
     with output.staging() as stage:
-        (stage / WEIGHTS).write_bytes(save({name: one.cpu().contiguous() for name, one in trained.weights.items()}))
         trained.draw_curves(stage / "learning-curve.png")
-        facts = {"results": results, "training": training, "weights_sha256": sha256(stage / WEIGHTS)}
-        write_card(stage, method, trained.facts | facts)
+        write_model(stage, method, trained.weights, trained.facts | {"results": results, "training": training})
     shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
     return read_card(folder)
 

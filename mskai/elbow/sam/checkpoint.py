@@ -60,12 +60,8 @@ def checkpoint_of(source: Model, scaling: str, progress: Progress) -> Checkpoint
     if base := source.card.get("base"):  # a fine-tuned decoder stores only what changed
         weights = _renamed(load_weights(resolve_model(base, "elbow", progress).weights)) | weights
     if scaling == "auto":
-        scaling = source.card.get("settings", {}).get("scaling") or _scaling_by_name(source.weights)
+        scaling = source.card["settings"]["scaling"]
     return Checkpoint(_network(_renamed(weights), source.weights), scaling, source.description | {"scaling": scaling})
-
-
-def _scaling_by_name(path: Path) -> str:
-    return "medsam" if "medsam" in path.name.casefold() else "sam"
 
 
 def _renamed(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:

@@ -15,7 +15,7 @@ from mskai.flexicl.vit.canvas import HALF, View, canvas
 from mskai.flexicl.vit.engine import paint
 from mskai.flexicl.vit.network import PATCH, TOKENS, Design, Painter, query_patches
 from mskai.metrics import dice
-from mskai.patients import held_out
+from mskai.patients import held_out, split
 from mskai.progress import Progress
 from mskai.training.loop import Course, Schedule, fit
 from mskai.training.losses import dice_and_cross_entropy
@@ -116,8 +116,7 @@ def train(examples: list[Examples], settings: FlexICLTraining, run: Run, progres
     examples = [one for one in examples if len(one.frames) > 1 and one.masks.any()]
     if not examples:
         raise InputError("Training needs a sweep with masks on at least two frames. Annotate more of them.")
-    spared = held_out([one.patient for one in examples], settings.held_out, settings.seed)
-    learnt, unseen = ([one for one, out in zip(examples, spared, strict=True) if out == side] for side in (False, True))
+    learnt, unseen = split(examples, held_out([one.patient for one in examples], settings.held_out, settings.seed))
     run.is_on(array for one in examples for array in (one.frames, one.masks))
     course = (PaperCourse if settings.preset == "paper" else QuickCourse)(learnt, settings)
     history = fit(course, course.schedule(), run, progress)
