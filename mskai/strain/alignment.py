@@ -9,6 +9,7 @@ from mskai.boxes import moved
 
 COARSE = 64
 REACH = 12  # coarse pixels by which the probe or the layers may have moved
+CLEAR_LEAD = 0.015  # in correlation, of one orientation over the other
 DEPTH_SCALES = (0.75, 0.87, 1.0, 1.15, 1.33)
 
 
@@ -37,18 +38,15 @@ class View:
 
 def line_up(left: np.ndarray, right: np.ndarray, orientation: str = "auto") -> tuple[View, View, str, bool]:
     """Each side's view, the orientation, and whether the pictures make it clear. Swapping them swaps the views."""
+    if left.tobytes() > right.tobytes():  # one fit serves both sides, so it must not depend on their order
+        right_view, left_view, chosen, is_clear = line_up(right, left, orientation)
+        return left_view, right_view, chosen, is_clear
     features = _features(left), _features(right)
-    fits = {
-        name: [_fit(*pair, mirrored=name == "mirrored") for pair in (features, features[::-1])]
-        for name in ("same", "mirrored")
-    }
-    scores = {name: first[0] + second[0] for name, (first, second) in fits.items()}
-    chosen = max(scores, key=lambda name: scores[name]) if orientation == "auto" else orientation
-    views = []
-    for (own, other), (_, matrix) in zip(((left, right), (right, left)), fits[chosen], strict=True):
-        to_other = np.diag(other.shape[::-1]) @ matrix @ np.diag([1 / own.shape[1], 1 / own.shape[0], 1])
-        views.append(View(own, other, to_other))
-    return views[0], views[1], chosen, abs(scores["same"] - scores["mirrored"]) > 0.03
+    fits = {name: _fit(*features, mirrored=name == "mirrored") for name in ("same", "mirrored")}
+    chosen = max(fits, key=lambda name: fits[name][0]) if orientation == "auto" else orientation
+    to_right = np.diag(right.shape[::-1]) @ fits[chosen][1] @ np.diag([1 / left.shape[1], 1 / left.shape[0], 1])
+    views = View(left, right, to_right), View(right, left, cv2.invertAffineTransform(to_right))
+    return *views, chosen, abs(fits["same"][0] - fits["mirrored"][0]) > CLEAR_LEAD
 
 
 def _features(echo: np.ndarray) -> np.ndarray:

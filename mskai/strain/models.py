@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from mskai.boxes import overlaps
+from mskai.device import reduced_precision
 from mskai.store.models import Model
 from mskai.store.weights import load_weights
 from mskai.strain.alignment import View
@@ -78,7 +79,8 @@ class TwoStages(nn.Module):
         references, scores = view.matching(boxes), np.ones(len(boxes))
         if doubtful.any():
             pairs, references[doubtful] = patch_pairs(view, boxes[doubtful])
-            scores[doubtful] = self.verifier(pairs).cpu().numpy()
+            with reduced_precision(str(self.verifier.decision.weight.device)):
+                scores[doubtful] = self.verifier(pairs).cpu().numpy()
         return references, scores
 
 

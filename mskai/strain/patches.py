@@ -1,5 +1,7 @@
 """A candidate's enlarged feature box, and the region of the other side that matches it best by HOG."""
 
+import functools
+
 import cv2
 import numpy as np
 
@@ -46,10 +48,15 @@ def cell_histograms(patches: np.ndarray) -> np.ndarray:
     down, across = np.zeros((2, *patches.shape), np.float32)
     down[:, 1:-1], across[..., 1:-1] = patches[:, 2:] - patches[:, :-2], patches[..., 2:] - patches[..., :-2]
     strength, degrees = cv2.cartToPolar(across.reshape(-1, PATCH), down.reshape(-1, PATCH), angleInDegrees=True)
-    cells = np.arange(len(strength))[:, None] // CELL * (PATCH // CELL) + np.arange(PATCH) // CELL
-    bins = cells * BINS + (degrees * (BINS / 180)).astype(np.int32) % BINS
+    bins = _first_bins(len(patches)) + (degrees * (BINS / 180)).astype(np.uint8) % BINS
     sums = np.bincount(bins.ravel(), strength.ravel(), strength.size // CELL**2 * BINS)
     return sums.astype(np.float32).reshape(len(patches), PATCH // CELL, PATCH // CELL, BINS) / CELL**2
+
+
+@functools.lru_cache(maxsize=2)
+def _first_bins(patches: int) -> np.ndarray:
+    """For each pixel of so many patches, where its cell's histogram starts."""
+    return BINS * (np.arange(patches * PATCH)[:, None] // CELL * (PATCH // CELL) + np.arange(PATCH) // CELL)
 
 
 def _patch(picture: np.ndarray, centre: np.ndarray, size: np.ndarray) -> np.ndarray:
