@@ -20,7 +20,7 @@ class MuscleStrainDetector(Module):
                 "Compares an ultrasound picture of a muscle with the same view of the other side, and marks what "
                 "only one side has. Choose both pictures, or one split screen, and press Compare. The bundled "
                 "model has seen only simulated tears, so it marks asymmetries for you to review. "
-                "It misses many: finding nothing with it means little."
+                "Finding nothing with it does not rule out a strain."
             ),
             paper="MS-Detector: A Hierarchical Deep Learning Method to Detect Muscle Strain Using Bilateral "
             "Symmetric Ultrasound Images of the Body",
