@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from mskai.device import reduced_precision
 from mskai.flexicl.fast.augment import Variations
 from mskai.progress import Progress, tracked
 from mskai.training.losses import dice_and_cross_entropy
@@ -56,4 +57,5 @@ class Appearance:
     def _logits(self, pictures: np.ndarray, depths: np.ndarray) -> torch.Tensor:
         # The square root opens up the dark greys, where vessel walls and the edges of shadows lie.
         features = np.stack([(np.sqrt(pictures) - 0.4) * 4, depths * 2 - 1], axis=-1, dtype=np.float32)
-        return self._network(torch.from_numpy(features).permute(0, 3, 1, 2).to(self._device))
+        with reduced_precision(self._device):
+            return self._network(torch.from_numpy(features).permute(0, 3, 1, 2).to(self._device)).float()
