@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from unittest import mock
 
 import pytest
 from distributed import Client, LocalCluster
@@ -62,6 +63,7 @@ def test_a_killed_batch_resumes_without_redoing_or_losing_a_case(mskai, stills, 
     assert not list(output.rglob(".unfinished*"))
 
 
+@mock.patch.dict(os.environ)  # Dask limits every later process to one thread
 def test_a_cluster_finishes_although_one_of_its_two_workers_is_killed(mskai, stills, output):
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         with Client(cluster) as client:

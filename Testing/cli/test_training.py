@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -50,7 +51,8 @@ def test_a_killed_run_resumes_to_the_same_weights(mskai, sweeps, tmp_path_factor
     whole, killed = (tmp_path_factory.mktemp(name) for name in ("whole", "killed"))
     train = "flexicl", "train", sweeps, "--steps", "80", "--batch", "2", "-o"
     eager = "import mskai.training.run as run, mskai.cli.main as cli; run.CHECKPOINT_SECONDS = 0; cli.main()"
-    with subprocess.Popen([sys.executable, "-c", eager, *train, killed]) as process:
+    same_threads = os.environ | dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(torch.get_num_threads()))
+    with subprocess.Popen([sys.executable, "-c", eager, *train, killed], env=same_threads) as process:
         while process.poll() is None and not list(killed.glob(".checkpoints/*.pt")):
             time.sleep(0.01)
         process.kill()
