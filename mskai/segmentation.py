@@ -8,6 +8,7 @@ import numpy as np
 from mskai.geometry import Geometry
 
 Colour = tuple[float, float, float]
+MAX_SEGMENTS = 16  # of a sweep
 
 # Okabe and Ito's colours, which stay distinct with colour-blindness.
 PALETTE: tuple[Colour, ...] = (

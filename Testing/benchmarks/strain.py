@@ -18,7 +18,7 @@ from mskai.progress import silent
 from mskai.store.models import resolve_model
 from mskai.strain.evaluation import Tally, detection_figures
 from mskai.strain.method import compare
-from mskai.strain.models import DETECTOR_SIDE, loaded
+from mskai.strain.model import DETECTOR_SIDE, loaded
 from mskai.strain.patches import JITTERS
 from mskai.strain.settings import StrainSettings, StrainTraining
 from mskai.training.loop import Schedule, fit

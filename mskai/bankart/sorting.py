@@ -25,6 +25,7 @@ VIEW_WORDS = {
 }
 SEQUENCE_WORDS = {"STIR": "stir tirm", "MERGE": "merge medic mffe", "PD": "pd dp pdw pdfs", "T1": "t1", "T2": "t2"}
 FAT_WORDS = "fs fatsat fsat pdfs wfs spir spair sfs chess"
+NO_AGENT = "off no none n a non sans"
 SIDE_WORDS = {
     "left": "left lt l gauche links li izquierdo sinistra",
     "right": "right rt r droit droite rechts re derecho destra",
@@ -109,12 +110,8 @@ def _fat(header: Header, sequence: str) -> Answer[bool]:
         return True, "STIR suppresses fat"
     if header.words("ScanOptions") & fat_words or "fat" in header.words("SpectrallySelectedSuppression"):
         return True, "by its scan options"
-    if (words & fat_words or words >= {"fat", "sat"} or words >= {"dixon", "w"}) and not words & {
-        "no",
-        "non",
-        "sans",
-        "ohne",
-    }:
+    is_named = words & fat_words or words >= {"fat", "sat"} or words >= {"dixon", "w"}
+    if is_named and not words & {"no", "non", "sans", "ohne"}:
         return True, "by its name"
     return False, "neither its scan options nor its name say so"
 
@@ -144,18 +141,9 @@ def _body_part(headers: Sequence[Header]) -> Answer[str]:
 
 def _arthrogram(headers: Sequence[Header], answers: Sequence[dict[str, Answer[object]]]) -> Answer[bool]:
     words = set().union(*(one.words(*CONTEXT, "ContrastBolusRoute") for one in headers))
-    agents = set().union(*(one.words("ContrastBolusAgent") for one in headers)) - {
-        "off",
-        "no",
-        "none",
-        "n",
-        "a",
-        "non",
-        "sans",
-    }
-    t1_views = {one["view"][0] for one in answers if one["sequence"][0] == "T1" and one["fat_suppressed"][0]} - {
-        EXCLUDED
-    }
+    agents = set().union(*(one.words("ContrastBolusAgent") for one in headers)) - set(NO_AGENT.split())
+    suppressed_t1 = (one for one in answers if one["sequence"][0] == "T1" and one["fat_suppressed"][0])
+    t1_views = {one["view"][0] for one in suppressed_t1} - {EXCLUDED}
     if "mra" in words or any(word.startswith(("arthro", "artro")) or word.endswith("articular") for word in words):
         return True, "by its name or the contrast's route"
     if words & {"iv", "intravenous"}:

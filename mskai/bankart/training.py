@@ -1,5 +1,6 @@
 """Training one reader for each view, separately for standard MRI and arthrograms."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,9 +88,8 @@ class ViewCourse(Course):
             [self.reader(torch.as_tensor(series).to(device, torch.float32))[0] for series, _ in examples]
         )
         labels, weights = logits.new_tensor([(label, self._weights[label]) for _, label in examples]).T
-        return functional.binary_cross_entropy_with_logits(logits, labels, weights), (
-            (logits > 0) != labels
-        ).float().mean()
+        error_rate = ((logits > 0) != labels).float().mean()
+        return functional.binary_cross_entropy_with_logits(logits, labels, weights), error_rate
 
 
 def train(
@@ -106,21 +106,11 @@ def train(
         "statistics": statistics,
     }
     model, histories = BankartModel(design, progress).to(run.device).eval(), dict[str, History]()
-    groups = {
-        (contrast, view): [case for case in cases if case.contrast == contrast]
-        for contrast in CONTRASTS
-        for view in VIEWS
-        if {
-            case.label
-            for case in learnt
-            if case.contrast == contrast and any(one.view == view for one, _ in case.series)
-        }
-        == {0, 1}
-    }
-    if not groups:
+    kinds = [kind for kind in itertools.product(CONTRASTS, VIEWS) if _has_both_classes(learnt, *kind)]
+    if not kinds:
         raise InputError("Training needs studies with and without a lesion that have a view in common. Add more.")
-    for number, ((contrast, view), group) in enumerate(groups.items()):
-        name = reader_name(contrast, view)
+    for number, (contrast, view) in enumerate(kinds):
+        name, group = reader_name(contrast, view), [case for case in cases if case.contrast == contrast]
         torch.manual_seed(settings.seed)
         reader = model.readers[name] = model.new_reader(imagenet(progress) if settings.preset == "paper" else None)
         if isinstance(reader, WholeSwin):
@@ -128,7 +118,7 @@ def train(
         lessons = [(f"{name}, on knees", knees)] * bool(knees) + [(name, group)]
         for done, (title, members) in enumerate(lessons, start=number * len(lessons)):
             course = _course(model, reader, members, view, settings, run, progress, is_first=members is lessons[0][1])
-            share = 1 / (len(groups) * len(lessons) - done)
+            share = 1 / (len(kinds) * len(lessons) - done)
             histories[title] = fit(course, course.schedule(settings.steps), run, progress, f"Training {title}", share)
 
     facts = {
@@ -146,6 +136,11 @@ def train(
     return Trained(model.readers.state_dict(), facts | {"thresholds": thresholds}, histories, measured)
 
 
+def _has_both_classes(cases: list[Case], contrast: str, view: str) -> bool:
+    own = (case for case in cases if case.contrast == contrast)
+    return {case.label for case in own for series, _ in case.series if series.view == view} == {0, 1}
+
+
 def _course(
     model: BankartModel,
     reader: nn.Module,
@@ -161,13 +156,8 @@ def _course(
         for series, slices in (pair for pair in case.series if pair[0].view == view):
             scaled = model.scaled(slices.astype(np.float32), series.weighting)
             if isinstance(reader, Head):
-                copies = [
-                    scaled,
-                    *(
-                        augmented(scaled, random, flips=False)
-                        for _ in range((settings.copies - 1) * (not case.is_validation))
-                    ),
-                ]
+                extra = 0 if case.is_validation else settings.copies - 1
+                copies = [scaled, *(augmented(scaled, random, flips=False) for _ in range(extra))]
                 examples[case.is_validation].extend(
                     (model.backbone(torch.from_numpy(one).to(run.device)).half().cpu(), case.label) for one in copies
                 )

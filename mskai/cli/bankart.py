@@ -11,7 +11,7 @@ from mskai.cli.console import ConsoleProgress, print_table, warn
 from mskai.cli.options import Commands, add_command, add_group, add_output, add_settings, settings_from
 from mskai.cli.training import add_evaluation, add_training
 
-VIEWS = ("axial", "coronal", "sagittal")
+VIEWS = ("axial", "coronal", "sagittal")  # importing them would load NumPy for --help
 DATA_LAYOUT = "A folder of DICOM studies with a label table, or ScopeMRI's train, val and test folders"
 
 

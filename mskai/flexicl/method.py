@@ -13,10 +13,9 @@ from mskai.flexicl.result import Propagation
 from mskai.flexicl.settings import FlexICLSettings
 from mskai.flexicl.suggestion import suggest_frame
 from mskai.progress import Progress, silent
-from mskai.segmentation import Segmentation
+from mskai.segmentation import MAX_SEGMENTS, Segmentation
 from mskai.sweep import Sweep, check_size
 
-MAX_SEGMENTS = 16
 LOW_CONFIDENCE = 0.5
 
 

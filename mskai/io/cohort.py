@@ -50,9 +50,8 @@ def write_cohort(folder: Path, method: str, rows: list[Row]) -> None:
         ]
         for row in rows
     ]
-    with (folder / "results.csv").open(
-        "w", newline="", encoding="utf-8-sig", errors="replace"
-    ) as file:  # Excel needs the mark
+    # Excel takes a file for UTF-8 only if it starts with the byte order mark.
+    with (folder / "results.csv").open("w", newline="", encoding="utf-8-sig", errors="replace") as file:
         csv.writer(file).writerows([header, *([_as_text(cell) for cell in cells] for cells in table)])
 
     lines = ["<tr>" + "".join(f"<th>{escape(title)}</th>" for title in [*header, "preview"]) + "</tr>"]

@@ -10,10 +10,9 @@ from PIL import Image
 
 from mskai.errors import InputError
 from mskai.io.pictures import open_picture, picture_files
-from mskai.segmentation import Segmentation, numbered_segments
+from mskai.segmentation import MAX_SEGMENTS, Segmentation, numbered_segments
 from mskai.sweep import Sweep
 
-MAX_LABELS = 16
 COLOUR = 1 << 24  # marks a label that is a packed RGB colour
 
 
@@ -36,9 +35,9 @@ def read_mask_pictures(path: Path, sweep: Sweep) -> tuple[Segmentation, list[int
 
     labels = _labels(list(pictures.values()))
     found = [int(label) for label in np.unique(labels) if label]
-    if len(found) > MAX_LABELS:
+    if len(found) > MAX_SEGMENTS:
         raise InputError(
-            f"The masks hold {len(found)} different values, and at most {MAX_LABELS} labels are possible. "
+            f"The masks hold {len(found)} different values, and at most {MAX_SEGMENTS} labels are possible. "
             "Save them as PNG with one flat value for each structure, on black."
         )
     keep_values = all(0 < label <= 255 for label in found)

@@ -67,9 +67,8 @@ def _fit(own: np.ndarray, other: np.ndarray, mirrored: bool) -> tuple[float, np.
     """How well they agree at best, and that map, in shares of each picture's width and height."""
     other = np.ascontiguousarray(other[:, ::-1] * np.array([1, -1], np.float32)) if mirrored else other
     shifts, fits = np.arange(-REACH, REACH + 1), []
-    toll = (
-        0.1 * (shifts[:, None] ** 2 + 2 * shifts**2) / REACH**2
-    )  # layers look alike all along, so stay put if in doubt
+    # Layers look alike all along, so stay put if in doubt.
+    toll = 0.1 * (shifts[:, None] ** 2 + 2 * shifts**2) / REACH**2
     for scale in DEPTH_SCALES:
         stretch = np.array([[1, 0, -REACH], [0, scale, -REACH * scale]])
         padded = cv2.warpAffine(

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from mskai.errors import InputError
 
 PAPER_THRESHOLDS = (0.01, 0.20)
+LOWEST_CONFIDENCE = 0.001
 LEAST_RECALL = 0.8
 
 
@@ -54,9 +55,8 @@ def thresholds_for(decision: str, card_thresholds: dict[str, Any]) -> tuple[floa
     if decision in ("tuned", "fusion") and decision not in card_thresholds:
         raise InputError("Training held out too few cases to tune this model's decision. Choose the cascade.")
     low, high = PAPER_THRESHOLDS
-    return {"cascade": (low, high), "detector": (low, low), "fusion": (0.001, 2.0)}.get(decision) or card_thresholds[
-        "tuned"
-    ]
+    fixed = {"cascade": (low, high), "detector": (low, low), "fusion": (LOWEST_CONFIDENCE, np.inf)}
+    return fixed.get(decision) or card_thresholds["tuned"]
 
 
 def _terms(detector: np.ndarray, verifier: np.ndarray) -> np.ndarray:

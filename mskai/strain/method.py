@@ -11,7 +11,7 @@ from mskai.progress import Progress, silent
 from mskai.stills import Still
 from mskai.store.models import resolve_model
 from mskai.strain.alignment import line_up
-from mskai.strain.models import loaded
+from mskai.strain.model import loaded
 from mskai.strain.result import TO_REVIEW, Comparison, Finding
 from mskai.strain.settings import StrainSettings
 from mskai.strain.sides import both_sides

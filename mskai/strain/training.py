@@ -11,16 +11,15 @@ from mskai.evaluation import Evaluation
 from mskai.patients import folds_by_patient, held_out, split
 from mskai.progress import Progress, tracked
 from mskai.strain.alignment import View
-from mskai.strain.decision import PAPER_THRESHOLDS, cascade, tuned
+from mskai.strain.decision import LOWEST_CONFIDENCE, PAPER_THRESHOLDS, cascade, tuned
 from mskai.strain.evaluation import Tally, detection_figures
-from mskai.strain.models import DETECTOR_SIDE, MAP_CONFIDENCE, OneStage, TwoStages
+from mskai.strain.model import DETECTOR_SIDE, MAP_CONFIDENCE, OneStage, TwoStages
 from mskai.strain.settings import StrainTraining
 from mskai.strain.tear_map import TearCourse
 from mskai.training.loop import History, Schedule, fit
 from mskai.training.run import Run
 from mskai.training.trained import Trained
 
-LOWEST_CONFIDENCE = 0.001
 DETECTOR_TIME = 0.75
 
 

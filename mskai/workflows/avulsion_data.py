@@ -65,13 +65,8 @@ def calibrate_folder(data: Path, name: str, settings: Calibration, progress: Pro
             if set(source.card["seen"]) & {fingerprint(still.echo) for still in _sampled(frames)}:
                 seen_patients.add(patient)
             if patient not in seen_patients:
-                cases.append(
-                    (
-                        patient,
-                        kind_of(len(frames)),
-                        max(model.look(one.echo).score("bone") for one in stills_of(frames)),
-                    )
-                )
+                score = max(model.look(one.echo).score("bone") for one in stills_of(frames))
+                cases.append((patient, kind_of(len(frames)), score))
     problems.refuse_if_any()
     unseen = [case for case in cases if case[0] not in seen_patients]
     threshold, kinds = (

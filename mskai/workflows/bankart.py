@@ -34,9 +34,8 @@ def run_case(paths: list[Path], output: OutputFolder, settings: BankartSettings)
 
 
 def columns_of(report: dict[str, Any]) -> dict[str, Any]:
-    return {name: report[name] for name in ("contrast", "probability", "threshold", "above_threshold")} | report[
-        "views"
-    ]
+    combined = {name: report[name] for name in ("contrast", "probability", "threshold", "above_threshold")}
+    return combined | report["views"]
 
 
 def demo(output: OutputFolder, progress: Progress) -> str:

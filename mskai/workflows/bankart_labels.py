@@ -123,14 +123,8 @@ def _arrays(files: list[tuple[Series, Path]]) -> Study:
         with reading(path, "a stack of slices"):
             voxels, (down, right) = np.load(path, mmap_mode="r"), np.array(HANGING[series.view], float)
             check_voxel_count(voxels.shape)
-            study.append(
-                (
-                    series,
-                    Volume(
-                        voxels.reshape(-1, *voxels.shape[-2:]), Geometry(np.array([np.cross(right, down), down, right]))
-                    ),
-                )
-            )
+            geometry = Geometry(np.array([np.cross(right, down), down, right]))
+            study.append((series, Volume(voxels.reshape(-1, *voxels.shape[-2:]), geometry)))
     return study
 
 
