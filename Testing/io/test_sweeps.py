@@ -133,3 +133,9 @@ def test_a_header_that_claims_too_much_is_refused_unread(tmp_path):
     (huge := cine(np.zeros((2, 8, 8), np.uint8))).NumberOfFrames = 10**9
     with pytest.raises(InputError, match="too large"):
         read_sweep(next(write_dicom(tmp_path / "cine", [huge]).iterdir()))
+    (tmp_path / "a.mha").write_text(
+        "NDims = 3\nDimSize = 900 900 90\nElementNumberOfChannels = 9000\n"
+        "ElementType = MET_UCHAR\nElementDataFile = LOCAL\n"
+    )
+    with pytest.raises(InputError, match="9,000 values in each pixel"):
+        read_sweep(tmp_path / "a.mha")

@@ -15,6 +15,7 @@ from mskai.io.reading import has_suffix, is_disc_index, reading, visible_files
 from mskai.sweep import Sweep, check_size, eight_bit_frames, has_real_spacing, pixel_size
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".m4v")
+MOST_CHANNELS = 4
 SPATIAL_KINDS = ("domain", "space", "???", "none")
 
 
@@ -97,7 +98,7 @@ def _read_nrrd(path: Path, keep_colour: bool) -> Sweep:
     sizes = header["sizes"][::-1].tolist()
     kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(sizes))][::-1]
     other = [axis for axis, kind in enumerate(kinds) if kind not in SPATIAL_KINDS]
-    colour = [axis for axis in other if kinds[axis] not in ("list", "time") and sizes[axis] <= 4]
+    colour = [axis for axis in other if kinds[axis] not in ("list", "time") and sizes[axis] <= MOST_CHANNELS]
     time = [axis for axis in other if axis not in colour]
     order = [*time, *(axis for axis in range(len(sizes)) if axis not in other), *colour]
     shape = _frames_shape([sizes[axis] for axis in order if axis not in colour], path)
@@ -113,6 +114,8 @@ def _read_itk(path: Path, keep_colour: bool) -> Sweep:
 
     header = itk_files.open_header(path)
     shape = _frames_shape(list(header.GetSize()[::-1]), path)
+    if (channels := header.GetNumberOfComponents()) > MOST_CHANNELS:
+        raise InputError(f"{path.name} has {channels:,} values in each pixel. Save it as grey or as colour.")
     recording = any(key.startswith("Seq_Frame") for key in header.GetMetaDataKeys())
     spatial = header.GetDimension() == 3 and not recording
     return _from_array(

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from mskai.errors import InputError
@@ -38,7 +39,10 @@ def _readings(path: Path) -> list[list[list[str]]]:
     if has_suffix(path, ".xlsx"):
         from openpyxl import load_workbook
 
-        tables = [list(sheet.values) for sheet in load_workbook(path, data_only=True).worksheets]
+        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # one formatted cell in a far corner would fill billions of empty ones
+            tables = [list(sheet.values) for sheet in book.worksheets]
     else:
         lines = path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
         tables = [list(csv.reader(lines, delimiter=one, skipinitialspace=True)) for one in ",;\t"]
