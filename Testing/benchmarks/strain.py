@@ -98,11 +98,14 @@ def real_lesions():
     )
     detector = Detector("yolov5n", DETECTOR_SIDE // 2)  # these pictures are small, and their lesions large
     fit(DetectorCourse(detector, learnt, 224, 8), Schedule(1000, 3e-3, 0.05), run, silent)
-    figures = detection_figures(
-        [Tally.of(*detector.detect([picture], 0.001)[0], boxes, "all") for picture, boxes in unseen]
-    )
-    header("mAP at IoU 0.5", "at 0.5 to 0.95")
-    row(figures["mAP at IoU 0.5"].value, figures["mAP at IoU 0.5 to 0.95"].value)
+    finders = {
+        "detector": lambda picture: detector.detect([picture], 0.001)[0],
+        "bundled, which knows only muscle": loaded(resolve_model("muscle", "strain", silent), "cpu").network.regions,
+    }
+    header("", "mAP at IoU 0.5", "at 0.5 to 0.95")
+    for name, find in finders.items():
+        figures = detection_figures([Tally.of(*find(picture), boxes, "all") for picture, boxes in unseen])
+        row(name, figures["mAP at IoU 0.5"].value, figures["mAP at IoU 0.5 to 0.95"].value)
 
 
 def stock_pipeline(model):

@@ -37,8 +37,10 @@ class Restorer(SmallUNet):
     def look(self, echo: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The error map, the reconstruction and the bone's region, each from 0 to 1."""
         picture = torch.from_numpy(scaled(echo, WIDTH)).to(self.head.weight.device)
-        framed = functional.pad(picture, (MARGIN,) * 4)  # as in training, where black lies beyond the picture
-        plain, mirrored = self(torch.stack([framed, framed.flip(-1)]))[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
+        # As in training, black lies beyond the picture, and the U-Net's halvings come out even.
+        below = MARGIN + -(len(picture) + 2 * MARGIN) % 2 ** len(WIDTHS)
+        framed = functional.pad(picture, (MARGIN, MARGIN, MARGIN, below))
+        plain, mirrored = self(torch.stack([framed, framed.flip(-1)]))[..., MARGIN:-below, MARGIN:-MARGIN]
         defect, change, region = (plain + mirrored.flip(-1)) / 2
         restored = (picture + defect.sigmoid() * (change + 2)).clamp(0, 1)
         errors, reconstruction, bone = (one.cpu().numpy() for one in (defect.sigmoid(), restored, region.sigmoid()))
