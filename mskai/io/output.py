@@ -76,7 +76,8 @@ class OutputFolder:
         moves = [(self.path, aside, name) for name in earlier] + [(stage, self.path, name) for name in names]
         with ExitStack() as undo:  # Windows refuses to move a file that another program has open
             for source, target, name in moves:
-                undo.callback((source / name).replace(target / name).replace, source / name)
+                moved = (source / name).replace(target / name)
+                undo.callback(moved.replace, source / name)
             undo.pop_all()
         for left_by_a_kill in self.path.glob(f"{UNFINISHED}*") if self._last in names else ():
             shutil.rmtree(left_by_a_kill, ignore_errors=True)

@@ -44,11 +44,9 @@ def shown_item(sequence: slicer.vtkMRMLSequenceNode) -> int:
 
 def items_of(node: slicer.vtkMRMLNode) -> list[slicer.vtkMRMLNode]:
     """A sequence's items, or else the node alone."""
-    return (
-        list(map(node.GetNthDataNode, range(node.GetNumberOfDataNodes())))
-        if node.IsA("vtkMRMLSequenceNode")
-        else [node]
-    )
+    if not node.IsA("vtkMRMLSequenceNode"):
+        return [node]
+    return [node.GetNthDataNode(number) for number in range(node.GetNumberOfDataNodes())]
 
 
 def add_in_step(
