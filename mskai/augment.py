@@ -61,3 +61,8 @@ def blob(
     corners = outline @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]] + centre
     inside = cv2.fillPoly(np.zeros(shape, np.float32), [np.rint(corners * 16).astype(np.int32)], 1, shift=4)
     return cv2.GaussianBlur(inside, (0, 0), random.uniform(0.5, 0.6 + min(radii) / 4))
+
+
+def beneath(body: np.ndarray) -> np.ndarray:
+    """From 0 to 1, where sound has passed through `body`: the place of its shadow or its enhancement."""
+    return np.maximum.accumulate(body, axis=0) - body

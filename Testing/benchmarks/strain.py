@@ -16,6 +16,7 @@ from skimage.transform import resize
 from mskai.boxes import box_of
 from mskai.progress import silent
 from mskai.store.models import resolve_model
+from mskai.strain.decision import LOWEST_CONFIDENCE
 from mskai.strain.evaluation import Tally, detection_figures
 from mskai.strain.method import compare
 from mskai.strain.model import DETECTOR_SIDE, loaded
@@ -99,7 +100,7 @@ def real_lesions():
     detector = Detector("yolov5n", DETECTOR_SIDE // 2)  # these pictures are small, and their lesions large
     fit(DetectorCourse(detector, learnt, 224, 8), Schedule(1000, 3e-3, 0.05), run, silent)
     finders = {
-        "detector": lambda picture: detector.detect([picture], 0.001)[0],
+        "detector": lambda picture: detector.detect([picture], LOWEST_CONFIDENCE)[0],
         "bundled, which knows only muscle": loaded(resolve_model("muscle", "strain", silent), "cpu").network.regions,
     }
     header("", "mAP at IoU 0.5", "at 0.5 to 0.95")

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from mskai.augment import blob, smooth_noise, speckle
+from mskai.augment import beneath, blob, smooth_noise, speckle
 from mskai.avulsion.contour import Contour
 
 Planted = tuple[np.ndarray, np.ndarray]
@@ -71,7 +71,7 @@ def soft_defect(picture: np.ndarray, random: np.random.Generator) -> Planted:
         * (texture if random.random() < 0.6 else speckle(random, picture.shape))
         * np.exp(0.25 * smooth_noise(random, picture.shape, 24))
     )
-    behind = 1 + np.float32(random.uniform(-0.5, 0.5)) * _beneath(mass, 2 + radius / 6)
+    behind = 1 + np.float32(random.uniform(-0.5, 0.5)) * _shadow(mass, 2 + radius / 6)
     return picture * behind * (1 - mass) + inside * mass, mass
 
 
@@ -79,7 +79,7 @@ def decoy(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The traces of editing with no defect: a patch that is resampled, or a faint shadow."""
     patch = blob(random, picture.shape, random.random(2) * picture.shape[::-1], random.uniform(6, 30, 2), 0)
     nudged = cv2.warpAffine(picture, np.column_stack([np.eye(2), random.normal(0, 0.5, 2)]), picture.shape[::-1])
-    return (picture + patch * (nudged - picture)) * (1 - np.float32(random.uniform(0, 0.25)) * _beneath(patch, 5))
+    return (picture + patch * (nudged - picture)) * (1 - np.float32(random.uniform(0, 0.25)) * _shadow(patch, 5))
 
 
 def _piece(
@@ -111,9 +111,9 @@ def _erased(picture: np.ndarray, piece: np.ndarray, random: np.random.Generator)
 
 def _laid_on(picture: np.ndarray, echo: np.ndarray, fragment: np.ndarray, random: np.random.Generator) -> np.ndarray:
     if random.random() < 0.7:
-        picture = picture * (1 - np.float32(random.uniform(0.15, 0.8)) * _beneath(fragment, random.uniform(0.6, 2.5)))
+        picture = picture * (1 - np.float32(random.uniform(0.15, 0.8)) * _shadow(fragment, random.uniform(0.6, 2.5)))
     return np.maximum(picture, echo * fragment) if random.random() < 0.5 else picture + fragment * (echo - picture)
 
 
-def _beneath(body: np.ndarray, blur: float) -> np.ndarray:
-    return cv2.GaussianBlur(np.maximum.accumulate(body, axis=0) - body, (0, 0), blur)
+def _shadow(body: np.ndarray, blur: float) -> np.ndarray:
+    return cv2.GaussianBlur(beneath(body), (0, 0), blur)

@@ -17,6 +17,7 @@ from mskai.bankart.slices import augmented, cropped, statistics_of, without_gain
 from mskai.errors import InputError
 from mskai.evaluation import Evaluation, Figure
 from mskai.mri import CONTRASTS, VIEWS, Series, Study
+from mskai.patients import split
 from mskai.progress import Progress, tracked
 from mskai.training.loop import Course, History, Schedule, fit
 from mskai.training.run import Run
@@ -96,7 +97,7 @@ def train(
     cases: list[Case], knees: list[Case], mirror_left: bool, settings: BankartTraining, run: Run, progress: Progress
 ) -> Trained:
     """`knees` are for pre-training, and may be none."""
-    learnt, unseen = ([case for case in cases if case.is_validation == side] for side in (False, True))
+    learnt, unseen = split(cases, np.array([case.is_validation for case in cases], bool))
     run.is_on(array for case in cases for array in (np.array(case.label), *(slices[::4] for _, slices in case.series)))
     statistics = statistics_of((series.weighting, slices) for case in learnt for series, slices in case.series)
     design = {

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from mskai.augment import blob
+from mskai.augment import beneath, blob
 
 
 def with_tear(picture: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +20,7 @@ def with_tear(picture: np.ndarray, random: np.random.Generator) -> tuple[np.ndar
     inside = (faded * random.triangular(0.15, 0.65, 1) + random.uniform(0, 0.03)) * _filling(picture, random)
     torn = picture + weight * (inside - picture)
     if random.random() < 0.3:  # fluid lets more sound through
-        torn *= 1 + random.uniform(0, 0.2) * cv2.blur(np.maximum.accumulate(weight, axis=0) - weight, (11, 11))
+        torn *= 1 + random.uniform(0, 0.2) * cv2.blur(beneath(weight), (11, 11))
     return torn, tear
 
 
